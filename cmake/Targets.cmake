@@ -1,0 +1,35 @@
+if(PMU_SANITIZERS)
+  add_compile_options(-fsanitize=${PMU_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PMU_SANITIZERS})
+endif()
+
+# What every target of ours is compiled with.
+add_library(pmu_options INTERFACE)
+target_include_directories(pmu_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(pmu_options INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  # Designated initialisers leave out the members whose default is right.
+  -Wno-missing-field-initializers
+  # GCC 12 warns wrongly inside std::string (GCC bug 105329).
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${PMU_WERROR}>:-Werror>)
+
+# pmu_library(FOLDER USES folders... LINKS libraries...): the target of one folder under src/.
+function(pmu_library folder)
+  cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(TRANSFORM ARG_USES PREPEND pmu_)
+  add_library(pmu_${folder} STATIC ${sources})
+  target_link_libraries(pmu_${folder} PUBLIC pmu_options ${ARG_USES} ${ARG_LINKS})
+endfunction()
+
+# pmu_embed(TARGET FILE CONSTANT): the header "embedded/<stem>.h" holds a text file as a constant.
+function(pmu_embed target file constant)
+  get_filename_component(stem ${file} NAME_WE)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.h.in
+                 ${PROJECT_BINARY_DIR}/generated/embedded/${stem}.h @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()

@@ -1,0 +1,58 @@
+#include "api/routes.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "base/version.h"
+
+namespace pmu {
+namespace {
+
+Result<Collectors> select_collectors(const NamedValues& query) {
+  std::optional<Collectors> named;
+  for (const auto& [parameter, name] : query) {
+    if (parameter != "collect[]") continue;
+    if (!named) named = Collectors{.perf = {.core = false, .uncore = false}, .infiniband = false};
+    if (name == "core") {
+      named->perf.core = true;
+    } else if (name == "uncore") {
+      named->perf.uncore = true;
+    } else if (name == "infiniband") {
+      named->infiniband = true;
+    } else {
+      return Error{.what = "collect[]",
+                   .cause = fmt::format("there is no collector \"{}\"", to_valid_utf8(name)),
+                   .remedy = "use core, uncore or infiniband"};
+    }
+  }
+  return named.value_or(Collectors{});
+}
+
+}  // namespace
+
+HttpResponse Routes::operator()(const HttpRequest& request) const {
+  if (request.method != "GET" && request.method != "HEAD") {
+    HttpResponse response = HttpResponse::text(405, "Use GET.\n");
+    response.headers = {{"Allow", "GET, HEAD"}};
+    return response;
+  }
+  if (request.path == telemetry_path_) return metrics(request);
+  if (request.path == "/-/healthy") return HttpResponse::text(200, "Healthy.\n");
+  if (request.path == "/-/ready") {
+    return monitor_.ready() ? HttpResponse::text(200, "Ready.\n")
+                            : HttpResponse::text(503, "Attaching to the cgroups.\n");
+  }
+  return HttpResponse::text(
+      request.path == "/" ? 200 : 404,
+      fmt::format("pmu-exporter {}\nMetrics are at {}\n", version(), telemetry_path_));
+}
+
+HttpResponse Routes::metrics(const HttpRequest& request) const {
+  const auto wanted = select_collectors(request.query);
+  if (!wanted) return HttpResponse::text(400, wanted.error().message() + "\n");
+  return {
+      .content_type = std::string{kTextFormat},
+      .write_body = [this, wanted = *wanted](const Sink& sink) { scraper_.scrape(wanted, sink); }};
+}
+
+}  // namespace pmu

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace spdlog {
+class logger;
+}
+
+namespace pmu {
+
+enum class LogLevel { kDebug, kInfo, kWarn, kError };
+enum class LogFormat { kLogfmt, kJson };
+
+/// Writes one structured line a message. Safe to use from any thread.
+class Log {
+ public:
+  struct Field {
+    std::string_view key;
+    std::string value;
+  };
+  using Fields = std::vector<Field>;
+
+  Log(LogLevel level, LogFormat format, std::FILE* stream = stderr);
+
+  void write(LogLevel level, std::string_view message, const Fields& fields = {}) const;
+  void write(LogLevel level, const Error& error, Fields fields = {}) const;
+
+ private:
+  std::shared_ptr<spdlog::logger> logger_;
+  LogFormat format_;
+};
+
+}  // namespace pmu

@@ -1,0 +1,178 @@
+#include "cli/invocation.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "base/numbers.h"
+#include "base/version.h"
+
+namespace pmu {
+namespace {
+
+template <typename Value>
+Value or_reject(const std::string& flag, Result<Value> parsed) {
+  if (!parsed) throw CLI::ValidationError(flag, parsed.error().message());
+  return *std::move(parsed);
+}
+
+template <typename Enum>
+void add_choice(CLI::App& app, const std::string& flag, Enum& target,
+                const std::vector<std::string>& names, const std::string& help) {
+  app.add_option_function<std::string>(
+         flag,
+         [&target, names](const std::string& name) {
+           target = static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+         },
+         help)
+      ->transform(CLI::IsMember(names, CLI::ignore_case))
+      ->default_str(names.at(static_cast<std::size_t>(target)));
+}
+
+void add_web_flags(CLI::App& app, WebSettings& web) {
+  web = {.addresses = {{.port = 9792}}, .telemetry_path = "/metrics"};
+  app.add_option_function<std::vector<std::string>>(
+         "--web.listen-address",
+         [&web](const std::vector<std::string>& texts) {
+           web.addresses.clear();
+           for (const std::string& text : texts) {
+             web.addresses.push_back(or_reject("--web.listen-address", parse_listen_address(text)));
+           }
+         },
+         "host:port, [::1]:port or unix:PATH; may be repeated")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->delimiter(',')
+      ->default_str(web.addresses[0].text());
+  app.add_option("--web.telemetry-path", web.telemetry_path, "Where the metrics are served")
+      ->check([](const std::string& path) {
+        return path.starts_with('/') && !path.starts_with("/-/")
+                   ? ""
+                   : "give a path that starts with / and not with /-/";
+      });
+}
+
+void add_device_flag(CLI::App& app, const std::string& flag, std::vector<Pattern>& patterns,
+                     const std::string& help) {
+  app.add_option_function<std::string>(
+      flag,
+      [&patterns, flag](const std::string& text) {
+        if (text.empty()) return;
+        patterns = {or_reject(flag, Pattern::compile(text, Pattern::Extent::kAnywhere))};
+      },
+      help);
+}
+
+void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
+  HostSettings& host = settings.host;
+  const auto add_path = [&](const std::string& flag, std::string& path, const std::string& help) {
+    app.add_option(flag, path, help)->check(CLI::ExistingDirectory);
+  };
+  add_path("--path.sysfs", host.paths.sysfs, "The host's /sys");
+  add_path("--path.procfs", host.paths.procfs, "The host's /proc");
+  add_path("--path.cgroupfs", host.paths.cgroupfs,
+           "The cgroup tree, or a directory of mounts; by default found from the mount table");
+
+  app.add_option("--engine", "How cgroups are counted")
+      ->check(CLI::IsMember({"auto", "per-cgroup"}))
+      ->default_str("auto");
+  app.add_option("--engine.per-cgroup.max-events", host.max_open_events,
+                 "The most events that the per-cgroup engine holds open")
+      ->check(CLI::Range(1, INT_MAX));
+
+  const auto add_collector = [&](const std::string& name, bool& enabled, const std::string& help) {
+    app.add_flag(fmt::format("--collector.{0},!--no-collector.{0}", name), enabled, help);
+  };
+  add_collector("core", host.scopes.core, "Events for each cgroup; on by default");
+  add_collector("uncore", host.scopes.uncore, "Events for each socket; on by default");
+  add_collector("infiniband", settings.scrape.infiniband, "Port counters; on by default");
+  Filter& devices = settings.scrape.infiniband_devices;
+  add_device_flag(app, "--collector.infiniband.device-include", devices.include,
+                  "Read only the devices that match this regular expression");
+  add_device_flag(app, "--collector.infiniband.device-exclude", devices.exclude,
+                  "Never read the devices that match this regular expression");
+}
+
+void add_commands(CLI::App& app, Invocation& invocation) {
+  const auto add = [&](const std::string& name, Command command, const std::string& help) {
+    return app.add_subcommand(name, help)->callback([&invocation, command] {
+      invocation.command = command;
+    });
+  };
+  add("serve", Command::kServe, "Serve metrics (the default)");
+
+  invocation.wait = std::chrono::seconds{1};
+  add("scrape", Command::kScrape, "Count for a while, print what /metrics would, and exit")
+      ->add_option_function<std::string>(
+          "--wait",
+          [&](const std::string& text) {
+            invocation.wait = or_reject("--wait", parse_duration(text));
+          },
+          "How long to count")
+      ->default_str("1s");
+
+  CLI::App* check =
+      add("check", Command::kCheck, "Validate the config, and say which events this host counts");
+  check->add_flag("--offline", invocation.offline, "Only validate the config");
+  add_choice(*check, "--format", invocation.json, {"text", "json"}, "Output format");
+}
+
+std::string variable_for(const std::string& flag) {
+  std::string name = "PMU_EXPORTER_";
+  for (const char letter : flag) {
+    name += letter == '.' || letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  }
+  return name;
+}
+
+/// CLI11 binds one variable to an option, but each alias and negation has its own here.
+void apply_environment(CLI::App& app) {
+  for (CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr() || option == app.get_version_ptr()) continue;
+    for (const std::string& flag : option->get_lnames()) {
+      const std::string variable = variable_for(flag);
+      const char* value = std::getenv(variable.c_str());
+      if (option->count() > 0 || value == nullptr || *value == '\0') continue;
+      try {
+        option->add_result(option->get_expected_max() == 0 ? option->get_flag_value(flag, value)
+                                                           : value);
+        option->run_callback();
+      } catch (const CLI::Error& error) {
+        throw CLI::ValidationError(variable, error.what());
+      }
+    }
+  }
+  for (CLI::App* command : app.get_subcommands()) apply_environment(*command);
+}
+
+}  // namespace
+
+std::variant<Invocation, ExitStatus> parse_invocation(int count, const char* const* arguments) {
+  Invocation invocation;
+  CLI::App app{"Exports perf_event counters per cgroup and per socket, and InfiniBand counters.",
+               "pmu-exporter"};
+  app.footer("Each flag has a variable: --log.level is PMU_EXPORTER_LOG_LEVEL. The flag wins.");
+  app.fallthrough()->require_subcommand(0, 1);
+  app.option_defaults()->always_capture_default()->take_last();
+  app.set_version_flag("--version", fmt::format("pmu-exporter {}", version()));
+
+  app.add_option("--config.file,--perf_events_config", invocation.config_file,
+                 "YAML, or cAdvisor's JSON");
+  add_web_flags(app, invocation.web);
+  add_counting_flags(app, invocation.exporter);
+  add_choice(app, "--log.level", invocation.log_level, {"debug", "info", "warn", "error"},
+             "The least severe messages to log");
+  add_choice(app, "--log.format", invocation.log_format, {"logfmt", "json"}, "Log format");
+  add_commands(app, invocation);
+
+  try {
+    app.parse(count, arguments);
+    apply_environment(app);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kUsage;
+  }
+  invocation.exporter.scrape.sysfs = invocation.exporter.host.paths.sysfs;
+  return invocation;
+}
+
+}  // namespace pmu

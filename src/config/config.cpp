@@ -1,0 +1,127 @@
+#include "config/config.h"
+
+#include <functional>
+
+#include "config/event_lists.h"
+#include "embedded/default.h"
+#include "os/files.h"
+
+namespace pmu {
+namespace {
+
+/// Stores what `read` makes of the key's value, if the key is there.
+template <typename Value, typename Read>
+Result<> assign(const Field& section, std::string_view key, Value& target, Read read) {
+  const auto field = section.find(key);
+  if (!field) return {};
+  auto value = std::invoke(read, *field);
+  PMU_TRY(value);
+  target = *std::move(value);
+  return {};
+}
+
+Result<std::vector<Pattern>> read_patterns(const Field& list) {
+  std::vector<Pattern> patterns;
+  for (const Field& item : list.items()) {
+    const auto text = item.text();
+    PMU_TRY(text);
+    auto pattern = Pattern::compile(*text, Pattern::Extent::kWhole);
+    if (!pattern) return item.error(pattern.error());
+    patterns.push_back(*std::move(pattern));
+  }
+  return patterns;
+}
+
+Result<bool> read_only_inexact(const Field& field) {
+  const auto choice = field.one_of({"all", "inexact"});
+  PMU_TRY(choice);
+  return *choice == 1;
+}
+
+Result<> read_core(const Field& core, Config& config) {
+  PMU_TRY(core.expect_keys({"events", "custom_events", "per_cpu", "scaling_ratio"}));
+  PMU_TRY(assign(core, "per_cpu", config.counting.per_cpu, &Field::boolean));
+  return assign(core, "scaling_ratio", config.only_inexact_ratios, read_only_inexact);
+}
+
+Result<> check_selection(const Field& list) {
+  for (const Field& item : list.items()) {
+    const auto choice =
+        item.one_of({"all", "root", "containers", "pods", "jobs", "steps", "services", "own-pod"});
+    PMU_TRY(choice);
+    if (*choice != 0) {
+      item.warn("this version selects all cgroups", "narrow them with include and exclude");
+    }
+  }
+  return {};
+}
+
+Result<> read_cgroups(const Field& cgroups, CgroupSettings& settings) {
+  constexpr std::uint64_t kMostCgroups = 1'000'000;
+  PMU_TRY(cgroups.expect_keys({"select", "include", "exclude", "linger", "max"}));
+  if (const auto select = cgroups.find("select")) PMU_TRY(check_selection(*select));
+  PMU_TRY(assign(cgroups, "include", settings.filter.include, read_patterns));
+  PMU_TRY(assign(cgroups, "exclude", settings.filter.exclude, read_patterns));
+  PMU_TRY(assign(cgroups, "linger", settings.linger, &Field::duration));
+  return assign(cgroups, "max", settings.max,
+                [](const Field& field) { return field.integer(1, kMostCgroups); });
+}
+
+Result<> read_root(const Field& root, Config& config) {
+  if (const auto kind = root.find("kind"); kind && kind->node().text == "ConfigMap") {
+    return kind->error("this is a whole ConfigMap", "give only the file that is under its `data`");
+  }
+  PMU_TRY(root.expect_keys({"profiles", "core", "uncore", "cgroups", "labels", "overhead"}));
+  if (const auto core = root.find("core")) PMU_TRY(read_core(*core, config));
+  if (const auto uncore = root.find("uncore")) {
+    PMU_TRY(uncore->expect_keys({"events", "custom_events"}));
+  }
+  if (const auto cgroups = root.find("cgroups")) {
+    PMU_TRY(read_cgroups(*cgroups, config.counting.cgroups));
+  }
+  for (const std::string_view reserved : {"labels", "overhead"}) {
+    if (const auto section = root.find(reserved)) {
+      section->warn("this version ignores this section", "remove it");
+    }
+  }
+  auto groups = read_groups(root, config.counting.groups);
+  PMU_TRY(groups);
+  config.counting.groups = *std::move(groups);
+  return {};
+}
+
+Result<> apply(std::string_view text, const std::string& name, Config& config) {
+  const auto document = parse_document(text, name);
+  PMU_TRY(document);
+  ConfigSource source{.name = name};
+  const Field root{*document, source};
+  if (document->kind == Node::Kind::kNull) {
+    root.warn("the file is empty, so the defaults apply", "add `profiles` or `core.events`");
+  } else {
+    PMU_TRY(read_root(root, config));
+  }
+  config.warnings = std::move(source.warnings);
+  return {};
+}
+
+}  // namespace
+
+Result<Config> parse_config(std::string_view text, const std::string& name) {
+  Config config;
+  PMU_TRY(apply(kEmbeddedDefaultConfig, "default.yaml", config));
+  PMU_TRY(apply(text, name, config));
+  return config;
+}
+
+Result<Config> load_config(const std::string& path) {
+  if (path.empty()) return parse_config("{}", "");
+  const auto text = read_file(path, kMaxDocumentBytes);
+  if (!text) {
+    Error error = text.error();
+    error.remedy = "give --config.file the path of a readable file";
+    return error;
+  }
+  return parse_config(*text, path);
+}
+
+}  // namespace pmu

@@ -1,0 +1,83 @@
+#include "counters/counter_group.h"
+
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "scaling/arithmetic.h"
+
+namespace pmu {
+namespace {
+
+// The layout of a group read: the number of members, two times, then a value for each member.
+constexpr std::size_t kEnabledWord = 1;
+constexpr std::size_t kRunningWord = 2;
+constexpr std::size_t kHeaderWords = 3;
+
+int open_event(const EventSpec& spec, Target target, int leader) {
+  perf_event_attr attributes{};
+  attributes.size = sizeof attributes;
+  attributes.type = spec.type;
+  attributes.config = spec.config[0];
+  attributes.config1 = spec.config[1];
+  attributes.config2 = spec.config[2];
+  attributes.exclude_user = spec.exclude.user;
+  attributes.exclude_kernel = spec.exclude.kernel;
+  attributes.exclude_hv = spec.exclude.hypervisor;
+  attributes.read_format =
+      PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+  // Members follow their leader. Opening them enabled makes the kernel check that the group fits.
+  attributes.disabled = leader < 0;
+  const unsigned long flags =
+      PERF_FLAG_FD_CLOEXEC | (target.cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0);
+  return static_cast<int>(
+      ::syscall(SYS_perf_event_open, &attributes, target.cgroup, target.cpu, leader, flags));
+}
+
+}  // namespace
+
+std::optional<Refusal> CounterGroup::open(std::span<const GroupMember> members, Target target) {
+  std::vector<Fd> opened;
+  opened.reserve(members.size());
+  for (const GroupMember& member : members) {
+    Fd event{open_event(member.spec, target, opened.empty() ? -1 : opened.front().get())};
+    if (!event) return Refusal{.member = opened.size(), .error_number = errno};
+    opened.push_back(std::move(event));
+  }
+  cpu_ = target.cpu;
+  descriptors_ = std::move(opened);
+  previous_.assign(kHeaderWords + size(), 0);
+  return std::nullopt;
+}
+
+std::optional<Refusal> CounterGroup::start() const {
+  if (::ioctl(descriptor(0), PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP) != 0 ||
+      ::ioctl(descriptor(0), PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP) != 0) {
+    return Refusal{.error_number = errno};
+  }
+  return std::nullopt;
+}
+
+std::optional<Interval> CounterGroup::read(std::span<std::uint64_t> counts) {
+  std::array<std::uint64_t, kHeaderWords + kMaxEvents> reading;
+  const std::size_t bytes = std::min(previous_.size(), reading.size()) * sizeof reading[0];
+  if (::read(descriptor(0), reading.data(), bytes) != static_cast<ssize_t>(bytes)) {
+    return std::nullopt;
+  }
+  // The kernel's cgroup clock can step back a little; what was seen once is not counted again.
+  const auto advance = [&](std::size_t word) {
+    const std::uint64_t step = saturating_subtract(reading[word], previous_[word]);
+    previous_[word] += step;
+    return step;
+  };
+  for (std::size_t i = 0; i < size(); ++i) counts[i] = advance(kHeaderWords + i);
+  return Interval{.cpu = cpu_,
+                  .enabled = advance(kEnabledWord),
+                  .running = advance(kRunningWord),
+                  .counts = counts.first(size())};
+}
+
+}  // namespace pmu

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "events/plan.h"
+#include "os/fd.h"
+#include "scaling/interval.h"
+
+namespace pmu {
+
+/// Whose work a group counts.
+struct Target {
+  int cpu = 0;
+  /// A cgroup's directory, or -1 for everything that the CPU runs.
+  int cgroup = -1;
+};
+
+/// Which member the kernel refused, and its errno.
+struct Refusal {
+  std::size_t member = 0;
+  int error_number = 0;
+};
+
+/// A leader and its members on one CPU: scheduled, started and read as one.
+class CounterGroup {
+ public:
+  /// Opens the members, stopped. After a refusal nothing is left open.
+  [[nodiscard]] std::optional<Refusal> open(std::span<const GroupMember> members, Target target);
+
+  /// Resets all members and starts them together.
+  [[nodiscard]] std::optional<Refusal> start() const;
+
+  /// What was counted since the last read, in one system call. `counts` has room for each member.
+  /// Empty if the kernel gave no whole answer, as after the CPU went offline.
+  std::optional<Interval> read(std::span<std::uint64_t> counts);
+
+  [[nodiscard]] std::size_t size() const { return descriptors_.size(); }
+  [[nodiscard]] int descriptor(std::size_t member) const { return descriptors_[member].get(); }
+
+ private:
+  int cpu_ = 0;
+  std::vector<Fd> descriptors_;
+  /// The last reading, in the kernel's layout.
+  std::vector<std::uint64_t> previous_;
+};
+
+}  // namespace pmu

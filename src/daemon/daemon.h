@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "collectors/scraper.h"
+#include "http/listen_address.h"
+
+namespace pmu {
+
+struct ExporterSettings {
+  CountingSettings counting;
+  HostSettings host;
+  ScrapeSettings scrape;
+};
+
+struct WebSettings {
+  std::vector<ListenAddress> addresses;
+  std::string telemetry_path;
+};
+
+/// Serves until SIGTERM or SIGINT. Call it before any thread exists.
+Result<> serve(const ExporterSettings& settings, const WebSettings& web, const Log& log);
+
+}  // namespace pmu

@@ -1,0 +1,39 @@
+#include "document/document.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "document/encoding.h"
+#include "document/parsers.h"
+
+namespace pmu {
+
+const Node* Node::find(std::string_view name) const {
+  for (const Node& child : children) {
+    if (equal_ignoring_case(child.key, name)) return child.kind == Kind::kNull ? nullptr : &child;
+  }
+  return nullptr;
+}
+
+Result<Node> parse_document(std::string_view bytes, std::string_view name) {
+  if (bytes.size() > kMaxDocumentBytes) {
+    return Error{.reason = Reason::kInvalidInput,
+                 .what = std::string{name},
+                 .cause = "the file is larger than the limit of 1 MiB",
+                 .remedy = "check that it is the right file"};
+  }
+  const auto text = decode_text(bytes, name);
+  PMU_TRY(text);
+
+  // JSON has its own parser because yaml-cpp rejects some valid JSON.
+  const std::string_view start = trim(*text);
+  const bool named_json = to_lower(name).ends_with(".json");
+  if (start.starts_with('{') || start.starts_with('[') || start.starts_with("//") ||
+      start.starts_with("/*")) {
+    auto json = parse_json(*text, name);
+    if (json || named_json) return json;
+  }
+  return parse_yaml(*text, name);
+}
+
+}  // namespace pmu

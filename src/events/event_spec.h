@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "os/topology.h"
+
+namespace pmu {
+
+/// Core events are counted for each cgroup, uncore events for each socket.
+enum class Scope { kCore, kUncore };
+
+constexpr std::string_view name_of(Scope scope) {
+  return scope == Scope::kCore ? "core" : "uncore";
+}
+
+/// perf_event_attr's config, config1 and config2.
+using ConfigWords = std::array<std::uint64_t, 3>;
+
+/// The privilege levels that an event leaves out.
+struct Exclusions {
+  bool user = false;
+  bool kernel = false;
+  bool hypervisor = false;
+
+  bool operator==(const Exclusions&) const = default;
+};
+
+/// An event as one PMU encodes it: all that perf_event_open needs.
+struct EventSpec {
+  std::string pmu;
+  std::uint32_t type = 0;
+  ConfigWords config{};
+  Exclusions exclude;
+  /// The CPUs to open it on.
+  CpuList cpus;
+  /// What one count is worth, in `unit`, where the kernel says so.
+  double scale = 1;
+  std::string unit;
+};
+
+}  // namespace pmu

@@ -1,0 +1,67 @@
+#include "events/tracepoints.h"
+
+#include <fmt/core.h>
+#include <linux/mount.h>
+#include <sys/syscall.h>
+
+#include "base/text.h"
+#include "os/files.h"
+
+namespace pmu {
+namespace {
+
+/// A mount of tracefs that is attached nowhere and ends with its descriptor. Containers and small
+/// hosts have none mounted. It needs CAP_SYS_ADMIN.
+Fd mount_private_tracefs() {
+  const Fd context{static_cast<int>(::syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC))};
+  if (!context ||
+      ::syscall(SYS_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0) {
+    return {};
+  }
+  return Fd{
+      static_cast<int>(::syscall(SYS_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY))};
+}
+
+/// The path of the entry of that name, in any letter case.
+std::optional<std::string> find_entry(const std::string& directory, std::string_view name) {
+  const auto entries = list_directory(directory);
+  if (!entries) return std::nullopt;
+  for (const std::string& entry : *entries) {
+    if (equal_ignoring_case(entry, name)) return fmt::format("{}/{}", directory, entry);
+  }
+  return std::nullopt;
+}
+
+Result<std::uint64_t> read_id(const std::string& events, std::string_view system,
+                              std::string_view name) {
+  auto path = find_entry(events, system);
+  if (path) path = find_entry(*path, name);
+  if (!path) {
+    return Error{.reason = Reason::kUnknownEvent,
+                 .cause = "this host has no event or tracepoint of that name",
+                 .remedy = "check it against `perf list`; the modifiers are :u, :k and :h"};
+  }
+  if (const auto id = read_number(*path + "/id")) return *id;
+  return Error{.reason = Reason::kPermission,
+               .cause = "the tracepoint's id in tracefs cannot be read",
+               .remedy = "run as root, or give this user read access to tracefs"};
+}
+
+}  // namespace
+
+Result<std::uint64_t> find_tracepoint(const std::string& sysfs, std::string_view system,
+                                      std::string_view name) {
+  for (const char* place : {"/kernel/tracing/events", "/kernel/debug/tracing/events"}) {
+    if (open_directory(sysfs + place)) return read_id(sysfs + place, system, name);
+  }
+  if (const Fd tracefs = mount_private_tracefs()) {
+    return read_id(fmt::format("/proc/self/fd/{}/events", tracefs.get()), system, name);
+  }
+  return Error{.reason = Reason::kPermission,
+               .cause = "it may be a tracepoint, but tracefs cannot be read",
+               .remedy = fmt::format("run `mount -t tracefs none {}/kernel/tracing` and let this "
+                                     "user read it, or grant CAP_SYS_ADMIN",
+                                     sysfs)};
+}
+
+}  // namespace pmu

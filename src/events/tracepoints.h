@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace pmu {
+
+/// The id of the tracepoint `system:name`. The error has a cause and a remedy, but no `what`;
+/// its reason is `kUnknownEvent` if the kernel has no such tracepoint.
+Result<std::uint64_t> find_tracepoint(const std::string& sysfs, std::string_view system,
+                                      std::string_view name);
+
+}  // namespace pmu

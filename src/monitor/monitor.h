@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "base/log.h"
+#include "monitor/settings.h"
+#include "monitor/snapshot.h"
+#include "os/poll.h"
+
+namespace pmu {
+
+/// The one thread that owns the counters. Its methods are for any other thread.
+class Monitor {
+ public:
+  /// The thread waits for `start`, so that nothing is opened by a process that cannot listen.
+  static Result<std::unique_ptr<Monitor>> create();
+  ~Monitor();
+
+  void start(CountingSettings counting, HostSettings host, const Log& log);
+
+  /// Whether the first pass over the cgroups is attached.
+  [[nodiscard]] bool ready() const { return ready_; }
+
+  /// Reads the counters after this call began. Callers that arrive together share one read.
+  std::shared_ptr<const Snapshot> snapshot(Scopes scopes);
+
+ private:
+  struct Request {
+    Scopes scopes{.core = false, .uncore = false};
+    std::promise<std::shared_ptr<const Snapshot>> promise;
+    std::shared_future<std::shared_ptr<const Snapshot>> answer = promise.get_future().share();
+  };
+
+  explicit Monitor(Doorbell doorbell) : doorbell_(std::move(doorbell)) {}
+  void run(const CountingSettings& counting, const HostSettings& host, const Log& log);
+  std::optional<Request> take_request();
+
+  Doorbell doorbell_;
+  std::mutex mutex_;
+  std::optional<Request> request_;
+  std::atomic<bool> ready_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace pmu

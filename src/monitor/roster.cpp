@@ -1,0 +1,101 @@
+#include "monitor/roster.h"
+
+#include <fmt/core.h>
+
+#include "os/process.h"
+
+namespace pmu {
+namespace {
+
+constexpr std::chrono::minutes kWarningInterval{10};
+constexpr std::size_t kExpiriesWorthReleasing = 256;
+
+}  // namespace
+
+Roster::Roster(std::unique_ptr<Engine> engine, Layout layout, CgroupSettings settings,
+               const Log& log)
+    : engine_(std::move(engine)),
+      settings_(std::move(settings)),
+      ledger_(std::move(layout), settings_.linger, settings_.max),
+      log_(log) {}
+
+void Roster::appeared(const Cgroup& cgroup) {
+  if (settings_.filter.admits(cgroup.path)) admit(cgroup);
+}
+
+void Roster::removed(CgroupId id) {
+  if (dropped_.erase(id) > 0) return;
+  now_ = Clock::now();
+  engine_->detach(id, *this);
+  ledger_.close(id, now_);
+  while (!dropped_.empty() && admit(Cgroup{dropped_.begin()->second.cgroup})) {
+  }
+}
+
+void Roster::tidy() {
+  expire();
+  for (const auto& [id, dropped] : std::exchange(dropped_, {})) admit(dropped.cgroup);
+}
+
+CgroupTable Roster::read() {
+  expire();
+  engine_->read(*this);
+  return ledger_.expose(now_);
+}
+
+CgroupCensus Roster::census() const {
+  CgroupCensus census{.counted = ledger_.counted(), .lingering = ledger_.lingering()};
+  for (const auto& [id, dropped] : dropped_) ++census.dropped[dropped.reason];
+  return census;
+}
+
+std::optional<Error> Roster::total_failure() const {
+  return ledger_.counted() == 0 && !dropped_.empty() ? last_drop_ : std::nullopt;
+}
+
+void Roster::add(CgroupId cgroup, std::size_t group, std::span<const Interval> cpus) {
+  ledger_.add(cgroup, group, cpus, now_);
+}
+
+Result<> Roster::start_counting(const Cgroup& cgroup) {
+  if (ledger_.counted() >= settings_.max) {
+    return Error{.reason = Reason::kCgroupsMax,
+                 .what = "cannot count the cgroup " + cgroup.path,
+                 .cause = fmt::format("cgroups.max is {}", settings_.max),
+                 .remedy = "raise it, or leave cgroups out with cgroups.exclude"};
+  }
+  PMU_TRY(engine_->attach(cgroup));
+  ledger_.open(cgroup.id, cgroup.path);
+  return {};
+}
+
+bool Roster::admit(const Cgroup& cgroup) {
+  const auto started = start_counting(cgroup);
+  if (started || started.error().reason == Reason::kNotFound) {
+    dropped_.erase(cgroup.id);
+    return true;
+  }
+  last_drop_ = started.error();
+  const Reason reason = last_drop_->reason;
+  dropped_.insert_or_assign(cgroup.id, Dropped{cgroup, reason});
+
+  // At a limit thousands may follow, so only the first is a warning.
+  const Instant now = Clock::now();
+  const bool warn = !warned_at_.contains(reason) || now - warned_at_[reason] >= kWarningInterval;
+  if (warn) warned_at_[reason] = now;
+  log_.write(
+      warn ? LogLevel::kWarn : LogLevel::kDebug, *last_drop_,
+      {{"reason", std::string{name_of(reason)}}, {"dropped", std::to_string(dropped_.size())}});
+  return false;
+}
+
+void Roster::expire() {
+  now_ = Clock::now();
+  expired_since_release_ += ledger_.expire(now_);
+  if (expired_since_release_ >= kExpiriesWorthReleasing) {
+    release_free_memory();
+    expired_since_release_ = 0;
+  }
+}
+
+}  // namespace pmu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "base/clock.h"
+#include "base/pattern.h"
+#include "events/request.h"
+#include "os/paths.h"
+
+namespace pmu {
+
+struct CgroupSettings {
+  Filter filter;
+  Duration linger{};
+  std::size_t max = 0;
+};
+
+/// What to count. The config file sets this.
+struct CountingSettings {
+  /// The config's own groups come before the profiles', so that theirs is the count reported.
+  std::vector<GroupRequest> groups;
+  bool per_cpu = false;
+  CgroupSettings cgroups;
+};
+
+struct Scopes {
+  bool core = true;
+  bool uncore = true;
+};
+
+/// Where and how to count. Flags set this.
+struct HostSettings {
+  HostPaths paths;
+  Scopes scopes;
+  std::size_t max_open_events = 65536;
+};
+
+}  // namespace pmu

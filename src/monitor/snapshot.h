@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ledger/ledger.h"
+#include "uncore/uncore_counters.h"
+
+namespace pmu {
+
+struct EventStatus {
+  Scope scope = Scope::kCore;
+  std::string label;
+  std::string profile;
+  /// Empty while the event is counted.
+  std::optional<Error> problem;
+};
+
+struct CgroupCensus {
+  std::size_t counted = 0;
+  std::size_t lingering = 0;
+  std::map<Reason, std::size_t> dropped;
+};
+
+template <typename Values>
+struct ScopeReading {
+  /// False when the host's CPUs or cgroups could not be found.
+  bool success = true;
+  Duration duration{};
+  Values values;
+};
+
+/// All that the counters show at one instant. A scope that was not asked for is empty.
+struct Snapshot {
+  std::vector<EventStatus> events;
+  /// Empty, like `cgroups`, while no engine runs.
+  std::string engine;
+  std::optional<CgroupCensus> cgroups;
+  std::optional<ScopeReading<CgroupTable>> core;
+  std::optional<ScopeReading<std::vector<UncoreSeries>>> uncore;
+};
+
+}  // namespace pmu

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace pmu {
+
+/// Where the host's pseudo file systems are mounted.
+struct HostPaths {
+  std::string sysfs = "/sys";
+  std::string procfs = "/proc";
+  /// Empty: found from the mount table.
+  std::string cgroupfs;
+};
+
+}  // namespace pmu

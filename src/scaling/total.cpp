@@ -1,0 +1,35 @@
+#include "scaling/total.h"
+
+#include "scaling/arithmetic.h"
+
+namespace pmu {
+namespace {
+
+constexpr std::chrono::seconds kHalfWindow{30};
+
+}  // namespace
+
+void Total::add(const Estimate& estimate, Instant now) {
+  sum_ = saturating_add(sum_, estimate.count);
+  if (estimate.enabled == 0) return;
+  has_run_ = has_run_ || estimate.running > 0;
+
+  const Duration age = now - recent_since_;
+  if (recent_.enabled == 0 || age >= kHalfWindow) {
+    earlier_ = age < 2 * kHalfWindow ? recent_ : Times{};
+    recent_ = {};
+    recent_since_ = now;
+  }
+  recent_.enabled = saturating_add(recent_.enabled, estimate.enabled);
+  recent_.running = saturating_add(recent_.running, estimate.running);
+}
+
+Measurement Total::measurement() const {
+  const std::uint64_t enabled = saturating_add(recent_.enabled, earlier_.enabled);
+  const std::uint64_t running = saturating_add(recent_.running, earlier_.running);
+  if (running >= enabled) return {.total = sum_};
+  if (!has_run_ && sum_ == 0) return {.ratio = 0};
+  return {.total = sum_, .ratio = static_cast<double>(running) / static_cast<double>(enabled)};
+}
+
+}  // namespace pmu

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/clock.h"
+#include "scaling/interval.h"
+
+namespace pmu {
+
+/// A series as a scrape shows it.
+struct Measurement {
+  /// Empty while the event has had something to count but has never run.
+  std::optional<std::uint64_t> total;
+  /// The share of the time that was measured, over about the last minute with something to count.
+  double ratio = 1;
+};
+
+/// Sums the estimates of one series. It never falls, and stops at 2^64 - 1 rather than wrap.
+class Total {
+ public:
+  void add(const Estimate& estimate, Instant now);
+  [[nodiscard]] Measurement measurement() const;
+
+ private:
+  struct Times {
+    std::uint64_t enabled = 0;
+    std::uint64_t running = 0;
+  };
+
+  std::uint64_t sum_ = 0;
+  // The ratio covers the half window that is being filled and the one before it.
+  Times recent_;
+  Times earlier_;
+  Instant recent_since_;
+  bool has_run_ = false;
+};
+
+}  // namespace pmu
