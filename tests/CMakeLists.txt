@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC pmu_os GTest::gmock)
+target_compile_definitions(test_support PUBLIC
+  PMU_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PMU_EXPORTER="$<TARGET_FILE:pmu-exporter>"
+  PMU_SANITIZED=$<BOOL:${PMU_SANITIZERS}>)
+# Tests gain nothing from the optimiser, and compile three times as fast without it.
+target_compile_options(test_support PUBLIC -O0)
+
+# One program for each folder, linked only with that folder's library.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders CMakeLists.txt support guest)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test PRIVATE
+    $<TARGET_NAME_IF_EXISTS:pmu_${folder}> test_support GTest::gmock_main rapidcheck)
+  gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    PROPERTIES TIMEOUT 180 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+endforeach()
+target_link_libraries(system_test PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(system_test pmu-exporter)

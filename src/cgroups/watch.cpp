@@ -19,6 +19,10 @@ std::string child_path(const std::string& parent, std::string_view name) {
   return std::string{parent == "/" ? "" : parent}.append("/").append(name);
 }
 
+std::string parent_path(const std::string& path) {
+  return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
+}
+
 }  // namespace
 
 CgroupWatch::CgroupWatch(Hierarchy hierarchy, CgroupListener& listener, const Log& log)
@@ -45,7 +49,7 @@ void CgroupWatch::drain() {
     overflowed = overflowed || (event.mask & IN_Q_OVERFLOW) != 0;
     const auto parent = path_by_watch_.find(event.wd);
     if (event.len > 0 && parent != path_by_watch_.end()) {
-      reconcile({child_path(*parent->second, name)});
+      reconcile({highest_change(child_path(*parent->second, name))});
     }
   }
   if (overflowed) {
@@ -101,6 +105,16 @@ std::vector<std::string> CgroupWatch::children_of(const std::string& path) const
   return children;
 }
 
+std::string CgroupWatch::highest_change(std::string path) const {
+  while (path != "/") {
+    std::string parent = parent_path(path);
+    const auto directory = look(parent);
+    if (directory && directory->id == known_.at(parent).id) break;
+    path = std::move(parent);
+  }
+  return path;
+}
+
 void CgroupWatch::reconcile(std::vector<std::string> paths) {
   for (std::size_t next = 0; next < paths.size(); ++next) {
     const std::string path = std::move(paths[next]);
@@ -109,7 +123,7 @@ void CgroupWatch::reconcile(std::vector<std::string> paths) {
       if (directory && directory->id == known->second.id) continue;
       forget_subtree(path);
     }
-    if (!directory) continue;
+    if (!directory || (path != "/" && !known_.contains(parent_path(path)))) continue;
     // cgroup v1 allows renaming.
     if (const auto renamed = path_by_id_.find(directory->id); renamed != path_by_id_.end()) {
       forget_subtree(std::string{*renamed->second});

@@ -40,6 +40,8 @@ class CgroupWatch {
 
   [[nodiscard]] std::optional<Directory> look(const std::string& path) const;
   [[nodiscard]] std::vector<std::string> children_of(const std::string& path) const;
+  /// The path, or its highest ancestor that has been removed or replaced since it was seen.
+  [[nodiscard]] std::string highest_change(std::string path) const;
   void reconcile(std::vector<std::string> paths);
   void start_watching(Known::value_type& cgroup);
   void report_unwatched(int error_number);

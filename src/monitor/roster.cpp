@@ -92,7 +92,7 @@ bool Roster::admit(const Cgroup& cgroup) {
 void Roster::expire() {
   now_ = Clock::now();
   expired_since_release_ += ledger_.expire(now_);
-  if (expired_since_release_ >= kExpiriesWorthReleasing) {
+  if (expired_since_release_ >= (ledger_.lingering() == 0 ? 1 : kExpiriesWorthReleasing)) {
     release_free_memory();
     expired_since_release_ = 0;
   }

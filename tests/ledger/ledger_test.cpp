@@ -1,0 +1,106 @@
+#include "ledger/ledger.h"
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+namespace pmu {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+constexpr Instant kStart{};
+
+Ledger one_event_ledger(std::size_t max_lingering = 100) {
+  return {Layout{{{.cpus = {0}, .events = {"e"}}}, false}, 2min, max_lingering};
+}
+
+void count(Ledger& ledger, std::uint64_t cgroup, std::vector<std::uint64_t> counts,
+           std::size_t group = 0, int cpu = 0) {
+  const Interval interval{.cpu = cpu, .enabled = 10, .running = 10, .counts = counts};
+  ledger.add(cgroup, group, {&interval, 1}, kStart);
+}
+
+/// By `path event[cpu]`.
+std::map<std::string, std::uint64_t> scrape(Ledger& ledger, Duration at = 0s) {
+  ledger.expire(kStart + at);
+  const CgroupTable table = ledger.expose(kStart + at);
+  std::map<std::string, std::uint64_t> totals;
+  for (std::size_t row = 0; row < table.paths.size(); ++row) {
+    for (std::size_t i = 0; i < table.columns->size(); ++i) {
+      const auto& [event, cpu] = table.columns->at(i);
+      totals[*table.paths[row] + " " + event + (cpu ? std::to_string(*cpu) : "")] =
+          table.at(row, i).total.value();
+    }
+  }
+  return totals;
+}
+
+TEST(Ledger, LingersFromTheRemoval) {
+  Ledger ledger = one_event_ledger();
+  ledger.open(2, "/a");
+  scrape(ledger);
+  count(ledger, 2, {5});
+  ledger.close(2, kStart + 10min);
+  EXPECT_THAT(scrape(ledger, 12min - 1s), ElementsAre(Pair("/a e", 5)));
+  EXPECT_THAT(scrape(ledger, 12min), IsEmpty());
+}
+
+TEST(Ledger, LingersFromTheFirstExposureIfThatIsLater) {
+  Ledger ledger = one_event_ledger();
+  ledger.open(2, "/a");
+  ledger.close(2, kStart);
+  EXPECT_EQ(scrape(ledger, 1h).size(), 1);
+  EXPECT_EQ(scrape(ledger, 1h + 119s).size(), 1);
+  EXPECT_THAT(scrape(ledger, 1h + 2min), IsEmpty());
+}
+
+TEST(Ledger, BoundsWhatLingersWhenNobodyScrapes) {
+  Ledger ledger = one_event_ledger(2);
+  for (const std::uint64_t id : {7, 8, 9}) {
+    ledger.open(id, "/" + std::to_string(id));
+    ledger.close(id, kStart);
+  }
+  EXPECT_THAT(scrape(ledger), ElementsAre(Pair("/8 e", 0), Pair("/9 e", 0)));
+}
+
+TEST(Ledger, SumsKindsOfCoreOrKeepsEachCpuApart) {
+  const auto totals = [](bool per_cpu) {
+    Ledger ledger{
+        Layout{{{.cpus = {0, 8}, .events = {"a"}}, {.cpus = {9}, .events = {"", "a"}}}, per_cpu},
+        2min, 1};
+    ledger.open(1, "/");
+    count(ledger, 1, {20}, 0, 8);
+    count(ledger, 1, {500, 3}, 1, 9);
+    return scrape(ledger);
+  };
+  EXPECT_THAT(totals(false), ElementsAre(Pair("/ a", 23)));
+  EXPECT_THAT(totals(true), ElementsAre(Pair("/ a0", 0), Pair("/ a8", 20), Pair("/ a9", 3)));
+}
+
+RC_GTEST_PROP(Ledger, KeepsEveryCountOfPathsThatComeAndGo, ()) {
+  Ledger ledger = one_event_ledger();
+  std::map<std::string, std::uint64_t> living;
+  std::map<std::string, std::uint64_t> expected;
+  std::uint64_t next_id = 1;
+  for (int step = *rc::gen::inRange(0, 60); step > 0; --step) {
+    const auto path = *rc::gen::element<std::string>("/a", "/b", "/c");
+    if (!living.contains(path)) {
+      ledger.open(living[path] = next_id++, path);
+      expected[path + " e"] += 0;
+    } else if (*rc::gen::arbitrary<bool>()) {
+      ledger.close(living.extract(path).mapped(), kStart);
+    } else {
+      const std::uint64_t amount = *rc::gen::arbitrary<std::uint32_t>();
+      count(ledger, living[path], {amount});
+      expected[path + " e"] += amount;
+    }
+    RC_ASSERT(scrape(ledger) == expected);
+    RC_ASSERT(ledger.lingering() == expected.size() - living.size());
+  }
+}
+
+}  // namespace
+}  // namespace pmu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+namespace pmu::test {
+
+struct Reply {
+  /// 0 if nothing answered.
+  int status = 0;
+  std::string head;
+  std::string body;
+};
+
+/// One HTTP/1.0 request to a port on loopback. Each of `headers` ends with CRLF.
+Reply http_get(int port, const std::string& target, const std::string& headers = "");
+
+}  // namespace pmu::test

@@ -1,0 +1,171 @@
+#include <thread>
+
+#include "base/text.h"
+#include "os/topology.h"
+#include "support/perf_stat.h"
+#include "support/results.h"
+#include "system/engines.h"
+
+namespace pmu::test {
+
+using namespace std::chrono_literals;
+
+INSTANTIATE_TEST_SUITE_P(Engine, EachEngine, testing::Values("per-cgroup"), [](const auto& engine) {
+  std::string name = engine.param;
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
+
+namespace {
+
+/// Runs the load in a leaf and in its sibling, and compares leaf and parent with perf.
+void expect_agreement_with_perf(const Exporter& exporter, const TestCgroup& top,
+                                const std::string& event, const Load& load, double at_least) {
+  const TestCgroup parent{top, "parent"};
+  const TestCgroup leaf{parent, "leaf"};
+  const TestCgroup sibling{parent, "sibling"};
+  exporter.wait_for(sibling);
+  PerfStat perf{{event}, {parent.id(), leaf.id()}};
+  leaf.run(load);
+  sibling.run(load);
+  const auto expected = perf.finish();
+  const Scrape scrape = exporter.scrape();
+  for (const TestCgroup* cgroup : {&leaf, &parent}) {
+    const double oracle = expected.at({cgroup->id(), event});
+    const double ours = scrape.total(event, *cgroup);
+    std::printf("%s %s: perf %.0f, exporter %.0f\n", event.c_str(), cgroup->id().c_str(), oracle,
+                ours);
+    EXPECT_GE(oracle, cgroup == &leaf ? at_least : 2 * at_least);
+    EXPECT_NEAR(ours, oracle, oracle * 0.01);
+  }
+}
+
+constexpr const char* kSoftwareEvents = "[task-clock, context-switches, page-faults]";
+
+TEST_P(EachEngine, AgreesWithPerfOnACpuBoundLoad) {
+  const Exporter exporter{with_engine(config(kSoftwareEvents))};
+  expect_agreement_with_perf(exporter, top(), "task-clock", spin(500ms), 490e6);
+}
+
+TEST_P(EachEngine, AgreesWithPerfOnAPageFaultingLoad) {
+  const Exporter exporter{with_engine(config(kSoftwareEvents))};
+  expect_agreement_with_perf(exporter, top(), "page-faults", touch_pages(50000), 50000);
+}
+
+TEST_P(EachEngine, AgreesWithPerfOnASwitchingLoad) {
+  const Exporter exporter{with_engine(config(kSoftwareEvents))};
+  expect_agreement_with_perf(exporter, top(), "context-switches", ping_pong(20000), 39000);
+}
+
+TEST_P(EachEngine, CountsATracepoint) {
+  const Exporter exporter{with_engine(config("syscalls:sys_enter_write"))};
+  const TestCgroup job{top(), "job"};
+  exporter.wait_for(job);
+  job.run(ping_pong(5000));
+  EXPECT_NEAR(exporter.scrape().total("syscalls:sys_enter_write", job), 10000, 5);
+}
+
+TEST_P(EachEngine, GivesACgroupThatHasNotRunAnExactZero) {
+  const Exporter exporter{with_engine(config("task-clock"))};
+  const Scrape scrape = exporter.scrape();
+  EXPECT_EQ(scrape.total("task-clock", top()), 0);
+  EXPECT_EQ(scrape.value("container_perf_events_scaling_ratio", {{"id", top().id()}}), 1);
+}
+
+TEST_P(EachEngine, SplitsUserFromKernel) {
+  const Exporter exporter{with_engine(config("page-faults:u, page-faults:k, context-switches:u"))};
+  top().run(touch_pages(5000));
+  const Scrape scrape = exporter.scrape();
+  EXPECT_NEAR(scrape.total("page-faults:u", top()), 5000, kStrayFaults);
+  EXPECT_LT(scrape.total("page-faults:k", top()), kStrayFaults);
+  EXPECT_EQ(scrape.total("context-switches:u", top()), 0);
+}
+
+TEST_P(EachEngine, CountsEveryCpuOnItsOwnWhileConfinedToOne) {
+  const CpuList cpus = value_of(read_topology("/sys")).online;
+  auto options = with_engine(config("page-faults", "", "per_cpu: true"));
+  options.wrapper = {"taskset", "-c", std::to_string(cpus.front())};
+  const Exporter exporter{options};
+  top().run([&] {
+    pin_to(cpus.back());
+    touch_pages(5000)();
+  });
+  const Scrape scrape = exporter.scrape();
+  EXPECT_EQ(scrape.select("container_perf_events_total").size(), cpus.size());
+  EXPECT_NEAR(scrape.value("container_perf_events_total", {{"cpu", std::to_string(cpus.back())}}),
+              5000, kStrayFaults);
+}
+
+TEST_P(EachEngine, CountsAnEventOnceThoughSeveralGroupsNameIt) {
+  const Exporter exporter{with_engine(
+      config("page-faults, [page-faults, minor-faults], page-faults") + "profiles: [basic]")};
+  top().run(touch_pages(5000));
+  const Scrape scrape = exporter.scrape();
+  EXPECT_NEAR(scrape.total("page-faults", top()), 5000, kStrayFaults);
+  EXPECT_NEAR(scrape.total("minor-faults", top()), 5000, kStrayFaults);
+}
+
+double idle_seconds() {
+  const std::string uptime = content_of("/proc/uptime");
+  return std::stod(std::string{words(uptime).at(1)});
+}
+
+TEST_P(EachEngine, LeavesIdleTimeOutOfTheRootsClock) {
+  const Exporter exporter{with_engine("core: {events: [[task-clock, cpu-clock]]}")};
+  const auto cpus = static_cast<double>(value_of(read_topology("/sys")).online.size());
+  const Scrape before = exporter.scrape();
+  const auto start = std::chrono::steady_clock::now();
+  const double idle_before = idle_seconds();
+  top().run(spin(500ms));
+  std::this_thread::sleep_for(1s);
+  const Scrape after = exporter.scrape();
+  const double elapsed =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const double not_idle = elapsed * cpus - (idle_seconds() - idle_before);
+
+  for (const char* clock : {"task-clock", "cpu-clock"}) {
+    const double busy = (after.total(clock, "/") - before.total(clock, "/")) / 1e9;
+    EXPECT_GT(busy, 0.5 - 0.02 * cpus);
+    EXPECT_LT(busy, not_idle + 0.05 * cpus);
+  }
+}
+
+TEST_P(EachEngine, CountsTheRestWhenSomeEventsFail) {
+  const Exporter exporter{
+      with_engine(config("[page-fautls, bogus, page-faults], task-clock", "",
+                         "custom_events: [{name: bogus, type: 1, config: 99}]"))};
+  top().run(touch_pages(5000));
+  const Scrape scrape = exporter.scrape();
+  EXPECT_NEAR(scrape.total("page-faults", top()), 5000, kStrayFaults);
+  EXPECT_EQ(scrape.reason("task-clock"), "");
+  EXPECT_EQ(scrape.reason("page-fautls"), "unknown_event");
+  EXPECT_EQ(scrape.reason("bogus"), "not_supported");
+  EXPECT_EQ(scrape.select("container_perf_events_total").size(), 2);
+  EXPECT_EQ(count_of("event=page-fautls", exporter.log()), 1);
+  EXPECT_THAT(exporter.log(), testing::HasSubstr("remedy=\"did you mean page-faults?\""));
+}
+
+TEST_P(EachEngine, CountsHardwareEventsOrSaysThatThereIsNoPmu) {
+  const bool has_pmu =
+      run({"perf", "stat", "-e", "instructions", "true"}).err.find("not supported") ==
+      std::string::npos;
+  const Exporter exporter{with_engine("")};
+  top().run(spin(100ms));
+  const Scrape scrape = exporter.scrape();
+  EXPECT_GT(scrape.total("task-clock", top()), 90e6);
+  for (const char* event : {"cycles", "instructions"}) {
+    EXPECT_EQ(scrape.reason(event), has_pmu ? "" : "no_pmu");
+    EXPECT_EQ(scrape.select("container_perf_events_total", {{"event", event}}).empty(), !has_pmu);
+  }
+}
+
+TEST_P(EachEngine, LeavesOutExactRatiosWhenAsked) {
+  const Exporter exporter{with_engine(config("task-clock", "", "scaling_ratio: inexact"))};
+  top().run(spin(10ms));
+  const Scrape scrape = exporter.scrape();
+  EXPECT_TRUE(scrape.has(top()));
+  EXPECT_THAT(scrape.select("container_perf_events_scaling_ratio"), testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace pmu::test
