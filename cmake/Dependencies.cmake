@@ -32,5 +32,6 @@ target_compile_definitions(civetweb PRIVATE
   SOCKET_TIMEOUT_QUANTUM=500
   # Its stop flag is a plain volatile otherwise, which is a data race.
   STOP_FLAG_NEEDS_LOCK)
+set_target_properties(civetweb PROPERTIES UNITY_BUILD OFF)
 target_compile_options(civetweb PRIVATE -w -fno-sanitize=undefined)
 target_link_libraries(civetweb PUBLIC Threads::Threads)

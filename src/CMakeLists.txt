@@ -21,8 +21,7 @@ pmu_library(cli USES daemon config LINKS CLI11::CLI11 nlohmann_json::nlohmann_js
 
 pmu_embed(pmu_events ${PROJECT_SOURCE_DIR}/config/profiles.yaml kEmbeddedProfiles)
 pmu_embed(pmu_config ${PROJECT_SOURCE_DIR}/config/default.yaml kEmbeddedDefaultConfig)
-set_source_files_properties(base/version.cpp PROPERTIES
-  COMPILE_DEFINITIONS PMU_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pmu_base PRIVATE PMU_VERSION="${PROJECT_VERSION}")
 
 add_executable(pmu-exporter cli/main.cpp)
 target_link_libraries(pmu-exporter PRIVATE pmu_cli)

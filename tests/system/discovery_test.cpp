@@ -98,10 +98,7 @@ TEST_P(EachEngine, DropsCgroupsPastTheMaximumUntilAPlaceIsFree) {
 TEST_P(EachEngine, KeepsCgroupsWithAnyBytesInTheirNamesApart) {
   const Exporter exporter{with_engine(config("page-faults"))};
   std::deque<TestCgroup> cgroups;
-  for (const char* name : {"a \"b\" \\c", "\xff", "\xfe", "\\xff",
-                           "\xef\xbf\xbd"
-                           "ff",
-                           "größe"}) {
+  for (const char* name : {"a \"b\" \\c", "\xff", "\xfe", "\\xff", "\uFFFDff", "größe"}) {
     cgroups.emplace_back(top(), name);
   }
   const Scrape scrape = exporter.scrape();
@@ -156,7 +153,7 @@ TEST_P(EachEngine, ReturnsToWhereItBeganAfter5000Cgroups) {
     ASSERT_TRUE(eventually([&] { return exporter.scrape().cgroups("lingering") == 0; }));
   };
   // The first scrapes page in the code and the workers' stacks.
-  churn(3);
+  churn(20);
   const double memory_before = exporter.scrape().value("process_resident_memory_bytes");
   const auto held = [&] { return exporter.descriptors() - exporter.descriptors("socket:"); };
   const std::size_t descriptors_before = held();
