@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
+string(COMPARE NOTEQUAL "${PMU_SANITIZERS}" "" sanitized)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
@@ -9,7 +10,7 @@ target_link_libraries(test_support PUBLIC pmu_os GTest::gmock)
 target_compile_definitions(test_support PUBLIC
   PMU_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PMU_EXPORTER="$<TARGET_FILE:pmu-exporter>"
-  PMU_SANITIZED=$<BOOL:${PMU_SANITIZERS}>)
+  PMU_SANITIZED=$<BOOL:${sanitized}>)
 # Tests gain nothing from the optimiser, and compile three times as fast without it.
 target_compile_options(test_support PUBLIC -O0)
 
