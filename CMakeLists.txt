@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(pmu-exporter VERSION 0.1.0 LANGUAGES C CXX)
+project(pmu-exporter VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(PMU_BUILD_TESTS "Build the tests" OFF)
 option(PMU_WERROR "Treat warnings as errors" OFF)
@@ -21,4 +21,5 @@ add_subdirectory(src)
 if(PMU_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

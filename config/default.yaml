@@ -8,3 +8,5 @@ cgroups:
   exclude: []
   linger: 2m
   max: 16384
+overhead:
+  budget: 1%

@@ -14,6 +14,8 @@ inline constexpr CgroupId kMachineRoot = 1;
 
 struct Cgroup {
   CgroupId id = 0;
+  /// 0 for the root.
+  CgroupId parent = 0;
   /// From the hierarchy's root, which is `/`. It may hold any byte.
   std::string path;
 };

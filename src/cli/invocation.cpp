@@ -73,9 +73,8 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
   add_path("--path.cgroupfs", host.paths.cgroupfs,
            "The cgroup tree, or a directory of mounts; by default found from the mount table");
 
-  app.add_option("--engine", "How cgroups are counted")
-      ->check(CLI::IsMember({"auto", "per-cgroup"}))
-      ->default_str("auto");
+  add_choice(app, "--engine", host.engine, {"auto", "shared", "per-cgroup"},
+             "How cgroups are counted; auto prefers shared");
   app.add_option("--engine.per-cgroup.max-events", host.max_open_events,
                  "The most events that the per-cgroup engine holds open")
       ->check(CLI::Range(1, INT_MAX));

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "config/config.h"
+#include "os/process.h"
 
 namespace pmu {
 namespace {
@@ -52,6 +53,7 @@ ExitStatus run(Invocation invocation) {
 }  // namespace pmu
 
 int main(int count, char** arguments) {
+  pmu::keep_heap_small();
   try {
     auto parsed = pmu::parse_invocation(count, arguments);
     if (const auto* status = std::get_if<pmu::ExitStatus>(&parsed))

@@ -14,6 +14,15 @@ constexpr Family kEngine{"pmu_exporter_engine_info", kGauge, "The engine that co
 constexpr Family kCgroups{"pmu_exporter_cgroups", kGauge, "Cgroups, by what is done with them."};
 constexpr Family kDropped{"pmu_exporter_dropped_cgroups", kGauge,
                           "Cgroups that have no series of their own, by reason."};
+constexpr Family kHookTime{"pmu_exporter_hook_seconds_total", MetricType::kCounter,
+                           "CPU time that the shared engine takes at switches."};
+constexpr Family kReadTime{"pmu_exporter_hook_read_seconds_total", MetricType::kCounter,
+                           "CPU time spent reading counters at switches, which the budget limits."};
+constexpr Family kOverflows{
+    "pmu_exporter_hook_overflows_total", MetricType::kCounter,
+    "Times that a buffer was full, so that counts may show only in an ancestor."};
+constexpr Family kMissed{"pmu_exporter_hook_missed_switches_total", MetricType::kCounter,
+                         "Switches that the kernel did not trace. The later task gets the slice."};
 constexpr Family kSuccess{"pmu_exporter_collector_success", kGauge,
                           "1 when the collector could read its source."};
 constexpr Family kDuration{"pmu_exporter_collector_duration_seconds", kGauge,
@@ -50,6 +59,14 @@ void describe_cgroups(OwnMetrics& metrics, const CgroupCensus& census) {
   metrics.set(kCgroups, {{"state", "dropped"}}, dropped);
 }
 
+void describe_hook(OwnMetrics& metrics, const HookStatistics& hook) {
+  metrics.set(kHookTime, {}, to_seconds(hook.time));
+  metrics.set(kReadTime, {}, to_seconds(hook.reading_time));
+  metrics.set(kMissed, {}, static_cast<double>(hook.missed_switches));
+  metrics.set(kOverflows, {{"buffer", "counts"}}, static_cast<double>(hook.displaced_slices));
+  metrics.set(kOverflows, {{"buffer", "notices"}}, static_cast<double>(hook.lost_notices));
+}
+
 }  // namespace
 
 void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot) {
@@ -63,6 +80,7 @@ void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot) {
   }
   if (!snapshot.engine.empty()) metrics.set(kEngine, {{"engine", snapshot.engine}}, 1);
   if (snapshot.cgroups) describe_cgroups(metrics, *snapshot.cgroups);
+  if (snapshot.hook) describe_hook(metrics, *snapshot.hook);
 }
 
 void describe_collector(OwnMetrics& metrics, const std::string& collector, bool success,

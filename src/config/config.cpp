@@ -1,7 +1,11 @@
 #include "config/config.h"
 
+#include <fmt/core.h>
+
 #include <functional>
 
+#include "base/numbers.h"
+#include "base/text.h"
 #include "config/event_lists.h"
 #include "embedded/default.h"
 #include "os/files.h"
@@ -67,6 +71,18 @@ Result<> read_cgroups(const Field& cgroups, CgroupSettings& settings) {
                 [](const Field& field) { return field.integer(1, kMostCgroups); });
 }
 
+Result<std::optional<double>> read_budget(const Field& field) {
+  constexpr double kLeastPercent = 0.01;
+  const std::string_view text = trim(field.node().text);
+  // Tools that rewrite YAML turn `off` into `false`.
+  if (const auto enabled = field.boolean(); enabled && !*enabled) return std::optional<double>{};
+  const auto percent =
+      text.ends_with('%') ? parse_real(trim(text.substr(0, text.size() - 1))) : std::nullopt;
+  if (percent && *percent >= kLeastPercent && *percent <= 100) return std::optional{*percent / 100};
+  return field.error(fmt::format("\"{}\" is not a share of a CPU", text),
+                     "write 0.01% to 100%, with the sign, or off");
+}
+
 Result<> read_root(const Field& root, Config& config) {
   if (const auto kind = root.find("kind"); kind && kind->node().text == "ConfigMap") {
     return kind->error("this is a whole ConfigMap", "give only the file that is under its `data`");
@@ -79,10 +95,12 @@ Result<> read_root(const Field& root, Config& config) {
   if (const auto cgroups = root.find("cgroups")) {
     PMU_TRY(read_cgroups(*cgroups, config.counting.cgroups));
   }
-  for (const std::string_view reserved : {"labels", "overhead"}) {
-    if (const auto section = root.find(reserved)) {
-      section->warn("this version ignores this section", "remove it");
-    }
+  if (const auto overhead = root.find("overhead")) {
+    PMU_TRY(overhead->expect_keys({"budget"}));
+    PMU_TRY(assign(*overhead, "budget", config.counting.budget, read_budget));
+  }
+  if (const auto labels = root.find("labels")) {
+    labels->warn("this version ignores this section", "remove it");
   }
   auto groups = read_groups(root, config.counting.groups);
   PMU_TRY(groups);

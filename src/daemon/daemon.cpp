@@ -5,7 +5,6 @@
 #include "api/routes.h"
 #include "base/version.h"
 #include "http/server.h"
-#include "os/process.h"
 
 namespace pmu {
 namespace {
@@ -24,7 +23,6 @@ sigset_t block_signals() {
 
 Result<> serve(const ExporterSettings& settings, const WebSettings& web, const Log& log) {
   const sigset_t signals = block_signals();
-  keep_heap_small();
 
   // The server is destroyed first, so every request in flight still gets its snapshot.
   const auto monitor = Monitor::create();

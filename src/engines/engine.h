@@ -1,34 +1,53 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "base/result.h"
 #include "cgroups/cgroup.h"
+#include "events/plan.h"
+#include "hook/hook.h"
 #include "scaling/interval.h"
 
 namespace pmu {
 
-class IntervalSink {
+/// Hears from an engine which cgroups come and go, and what they count.
+class EngineClient : public CgroupListener {
  public:
-  virtual ~IntervalSink() = default;
-  /// What group `group` of the plan counted for a cgroup since it was last reported, on each CPU.
+  /// What one of the engine's groups counted for a cgroup since it was last reported, on each CPU.
   virtual void add(CgroupId cgroup, std::size_t group, std::span<const Interval> cpus) = 0;
+  /// Comes after `removed`, once nothing more will be added for the cgroup.
+  virtual void settled(CgroupId cgroup) = 0;
+  /// Whether the cgroup has appeared and is not yet settled.
+  [[nodiscard]] virtual bool knows(CgroupId cgroup) const = 0;
 };
 
-/// Counts a plan's groups for cgroups. It knows them by id and gives raw differences; paths, totals
-/// and scaling are the ledger's.
+/// Finds the cgroups and counts a plan's groups for them. It knows them by id and gives raw
+/// differences; paths, totals and scaling are the ledger's.
 class Engine {
  public:
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual std::string_view name() const = 0;
-  /// Starts counting the cgroup with its descendants: all groups, or after an error none.
-  /// `kNotFound` means that the cgroup is already gone.
+  [[nodiscard]] virtual Coverage coverage() const = 0;
+  /// The groups that `EngineClient::add` refers to. An engine may divide the plan's further.
+  [[nodiscard]] virtual const std::vector<PlannedGroup>& groups() const = 0;
+  [[nodiscard]] virtual std::optional<HookStatistics> hook_statistics() const = 0;
+
+  /// Announces the cgroups that exist. The client must outlive all later calls.
+  virtual void start(EngineClient& client) = 0;
+  /// `attend` has work when this descriptor is readable or this deadline has passed.
+  [[nodiscard]] virtual int descriptor() const = 0;
+  [[nodiscard]] virtual Instant deadline() const = 0;
+  virtual void attend() = 0;
+
+  /// Asks for counts of the cgroup's own: all groups, or after an error none.
+  /// `kNotFound` means that it is gone, and that nothing of it was counted.
   virtual Result<> attach(const Cgroup& cgroup) = 0;
-  /// Reports the cgroup's last counts, and releases all that was held for it.
-  virtual void detach(CgroupId cgroup, IntervalSink& sink) = 0;
-  virtual void read(IntervalSink& sink) = 0;
+  /// For every removed cgroup, attached or not. Its last counts follow now or at a later call.
+  virtual void detach(CgroupId cgroup) = 0;
+  virtual void read() = 0;
 };
 
 }  // namespace pmu

@@ -43,15 +43,26 @@ EventAllowance allow_events(std::size_t max_events, std::size_t descriptor_limit
 }
 
 PerCgroupEngine::PerCgroupEngine(std::vector<PlannedGroup> groups, Hierarchy hierarchy,
-                                 std::string procfs, EventAllowance allowance)
+                                 std::string procfs, EventAllowance allowance, const Log& log)
     : groups_(std::move(groups)),
       hierarchy_(std::move(hierarchy)),
       procfs_(std::move(procfs)),
-      allowance_(std::move(allowance)) {
+      allowance_(std::move(allowance)),
+      log_(log) {
   for (const PlannedGroup& group : groups_) {
     events_per_cgroup_ += group.members.size() * group.cpus.size();
   }
   counts_.resize(events_per_cgroup_);
+}
+
+void PerCgroupEngine::start(EngineClient& client) {
+  client_ = &client;
+  watch_.emplace(hierarchy_, client, log_).rescan();
+}
+
+void PerCgroupEngine::attend() {
+  watch_->drain();
+  if (Clock::now() >= deadline()) watch_->rescan();
 }
 
 Result<> PerCgroupEngine::attach(const Cgroup& cgroup) {
@@ -69,13 +80,14 @@ Result<> PerCgroupEngine::attach(const Cgroup& cgroup) {
   return {};
 }
 
-void PerCgroupEngine::detach(CgroupId cgroup, IntervalSink& sink) {
+void PerCgroupEngine::detach(CgroupId cgroup) {
   // Closed at once, because an open event pins the dying cgroup in the kernel.
-  if (auto entry = attached_.extract(cgroup)) read_cgroup(cgroup, entry.mapped(), sink);
+  if (auto entry = attached_.extract(cgroup)) read_cgroup(cgroup, entry.mapped());
+  client_->settled(cgroup);
 }
 
-void PerCgroupEngine::read(IntervalSink& sink) {
-  for (auto& [cgroup, counters] : attached_) read_cgroup(cgroup, counters, sink);
+void PerCgroupEngine::read() {
+  for (auto& [cgroup, counters] : attached_) read_cgroup(cgroup, counters);
 }
 
 Result<PerCgroupEngine::Counters> PerCgroupEngine::start_counters(const Cgroup& cgroup) {
@@ -133,7 +145,7 @@ Result<> PerCgroupEngine::start_busy_clocks() {
   return {};
 }
 
-void PerCgroupEngine::read_cgroup(CgroupId cgroup, Counters& counters, IntervalSink& sink) {
+void PerCgroupEngine::read_cgroup(CgroupId cgroup, Counters& counters) {
   std::optional<IdleTimes> idle;
   if (cgroup == kMachineRoot && !busy_clocks_.empty()) {
     auto times = read_idle_times(procfs_);
@@ -157,7 +169,7 @@ void PerCgroupEngine::read_cgroup(CgroupId cgroup, Counters& counters, IntervalS
       }
       intervals_.push_back(*interval);
     }
-    sink.add(cgroup, index, intervals_);
+    client_->add(cgroup, index, intervals_);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cgroups/hierarchy.h"
+#include "cgroups/watch.h"
 #include "counters/counter_group.h"
 #include "engines/busy_clock.h"
 #include "engines/engine.h"
@@ -26,12 +26,21 @@ EventAllowance allow_events(std::size_t max_events, std::size_t descriptor_limit
 class PerCgroupEngine final : public Engine {
  public:
   PerCgroupEngine(std::vector<PlannedGroup> groups, Hierarchy hierarchy, std::string procfs,
-                  EventAllowance allowance);
+                  EventAllowance allowance, const Log& log);
 
   [[nodiscard]] std::string_view name() const override { return "per-cgroup"; }
+  [[nodiscard]] Coverage coverage() const override { return Coverage::kWithDescendants; }
+  [[nodiscard]] const std::vector<PlannedGroup>& groups() const override { return groups_; }
+  [[nodiscard]] std::optional<HookStatistics> hook_statistics() const override { return {}; }
+
+  void start(EngineClient& client) override;
+  [[nodiscard]] int descriptor() const override { return watch_->descriptor(); }
+  [[nodiscard]] Instant deadline() const override { return watch_->next_rescan(); }
+  void attend() override;
+
   Result<> attach(const Cgroup& cgroup) override;
-  void detach(CgroupId cgroup, IntervalSink& sink) override;
-  void read(IntervalSink& sink) override;
+  void detach(CgroupId cgroup) override;
+  void read() override;
 
  private:
   /// For each planned group in turn, one for each of its CPUs.
@@ -40,12 +49,15 @@ class PerCgroupEngine final : public Engine {
   Result<Counters> start_counters(const Cgroup& cgroup);
   [[nodiscard]] Error explain(const Cgroup& cgroup, int error_number) const;
   Result<> start_busy_clocks();
-  void read_cgroup(CgroupId cgroup, Counters& counters, IntervalSink& sink);
+  void read_cgroup(CgroupId cgroup, Counters& counters);
 
   std::vector<PlannedGroup> groups_;
   Hierarchy hierarchy_;
   std::string procfs_;
   EventAllowance allowance_;
+  const Log& log_;
+  EngineClient* client_ = nullptr;
+  std::optional<CgroupWatch> watch_;
   std::size_t events_per_cgroup_ = 0;
   std::unordered_map<CgroupId, Counters> attached_;
   /// One for each of the machine root's counter groups, if the plan has a clock event.

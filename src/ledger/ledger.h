@@ -32,19 +32,26 @@ struct CgroupTable {
 class Ledger {
  public:
   /// Past `max_lingering` removed paths, the one that was removed first goes early.
-  Ledger(Layout layout, Duration linger, std::size_t max_lingering);
+  Ledger(Layout layout, Coverage coverage, Duration linger, std::size_t max_lingering);
 
+  /// Takes counts for the cgroup from now on. Until it is opened they show only in its ancestors.
+  void track(std::uint64_t cgroup, std::uint64_t parent);
+  /// Gives a tracked cgroup the series of this path.
   void open(std::uint64_t cgroup, const std::string& path);
   void add(std::uint64_t cgroup, std::size_t group, std::span<const Interval> cpus, Instant now);
   /// The path stays for `linger` after this or after its first exposure, whichever is later.
+  /// Counts that come late still reach it.
   void close(std::uint64_t cgroup, Instant now);
+  /// Ends the tracking of a closed cgroup.
+  void forget(std::uint64_t cgroup);
+  [[nodiscard]] bool tracks(std::uint64_t cgroup) const { return sources_.contains(cgroup); }
 
   /// Forgets the paths whose time is up, and says how many.
   std::size_t expire(Instant now);
   /// The table for a scrape.
   CgroupTable expose(Instant now);
 
-  [[nodiscard]] std::size_t counted() const { return sources_.size(); }
+  [[nodiscard]] std::size_t counted() const { return accounts_.size() - lingering_.size(); }
   [[nodiscard]] std::size_t lingering() const { return lingering_.size(); }
 
  private:
@@ -58,18 +65,24 @@ class Ledger {
     std::list<Account*>::iterator place_in_line;
   };
   struct Source {
-    Account* account;
+    std::shared_ptr<const Source> parent;
+    std::shared_ptr<Account> account;
     std::vector<Scaler> scalers;  // by slot
+    bool closed = false;
   };
 
+  /// Calls `visit` with the column's total in each account that the source's counts belong to.
+  template <typename Visit>
+  void for_each_total(const Source& source, std::size_t column, Visit visit);
   void book(Source& source, std::size_t group, std::span<const Interval> cpus, Instant now);
   void erase(Account& account);
 
   Layout layout_;
+  Coverage coverage_;
   Duration linger_;
   std::size_t max_lingering_;
-  std::map<std::string_view, Account> accounts_;  // each key points at its account's path
-  std::unordered_map<std::uint64_t, Source> sources_;
+  std::map<std::string_view, std::shared_ptr<Account>> accounts_;  // by their own paths
+  std::unordered_map<std::uint64_t, std::shared_ptr<Source>> sources_;
   std::list<Account*> lingering_;  // in the order of closing
 };
 

@@ -3,16 +3,15 @@
 #include <algorithm>
 
 #include "counters/probe.h"
-#include "engines/per_cgroup_engine.h"
 #include "os/process.h"
 
 namespace pmu {
 namespace {
 
-Layout layout_of(const Plan& plan, bool per_cpu) {
+Layout layout_of(const Plan& plan, const Engine& engine, bool per_cpu) {
   std::vector<GroupShape> shapes;
-  shapes.reserve(plan.groups.size());
-  for (const PlannedGroup& group : plan.groups) {
+  shapes.reserve(engine.groups().size());
+  for (const PlannedGroup& group : engine.groups()) {
     shapes.push_back({.cpus = group.cpus, .events = plan.labels_of(group)});
   }
   return Layout{std::move(shapes), per_cpu};
@@ -60,7 +59,10 @@ Counters::Counters(const CountingSettings& counting, const HostSettings& host, c
     probe(core_plan_, facts);
     probe(uncore_plan_, facts);
     uncore_.emplace(uncore_plan_, *topology, facts);
-    if (!core_plan_.groups.empty()) start_core(counting, host, log);
+    if (const auto started = start_core(counting, host, log); !started) {
+      core_plan_.abandon(started.error());
+      healthy_.core = false;
+    }
   } else {
     healthy_ = {.core = core_plan_.events.empty(), .uncore = uncore_plan_.events.empty()};
     for (Plan* plan : {&core_plan_, &uncore_plan_}) {
@@ -70,26 +72,21 @@ Counters::Counters(const CountingSettings& counting, const HostSettings& host, c
   log_problems(statuses(), log);
 }
 
-void Counters::start_core(const CountingSettings& counting, const HostSettings& host,
-                          const Log& log) {
+Result<> Counters::start_core(const CountingSettings& counting, const HostSettings& host,
+                              const Log& log) {
+  if (core_plan_.groups.empty()) return {};
   const auto hierarchy = find_hierarchy(host.paths);
-  if (!hierarchy) {
-    core_plan_.abandon(hierarchy.error());
-    healthy_.core = false;
-    return;
-  }
-  auto engine =
-      std::make_unique<PerCgroupEngine>(core_plan_.groups, *hierarchy, host.paths.procfs,
-                                        allow_events(host.max_open_events, raise_descriptor_limit(),
-                                                     count_open_descriptors().value_or(0)));
-  roster_.emplace(std::move(engine), layout_of(core_plan_, counting.per_cpu), counting.cgroups,
-                  log);
-  watch_.emplace(*hierarchy, *roster_, log);
-  watch_->rescan();
-  last_rescan_ = Clock::now();
+  PMU_TRY(hierarchy);
+  auto engine = create_engine(
+      core_plan_.groups, *hierarchy, host.paths.procfs,
+      {.choice = host.engine, .max_open_events = host.max_open_events, .budget = counting.budget},
+      log);
+  PMU_TRY(engine);
+  Layout layout = layout_of(core_plan_, **engine, counting.per_cpu);
+  roster_.emplace(*std::move(engine), std::move(layout), counting.cgroups, log);
 
   log.write(LogLevel::kInfo, "counting cgroups",
-            {{"engine", std::string{roster_->engine_name()}},
+            {{"engine", std::string{roster_->engine().name()}},
              {"hierarchy", hierarchy->root},
              {"version", std::to_string(hierarchy->version)},
              {"cgroups", std::to_string(roster_->census().counted)}});
@@ -97,19 +94,11 @@ void Counters::start_core(const CountingSettings& counting, const HostSettings& 
     log.write(LogLevel::kWarn, "only part of the cgroup tree is visible, so / is not the machine",
               {{"remedy", "mount the host's /sys/fs/cgroup and name it with --path.cgroupfs"}});
   }
-}
-
-Instant Counters::deadline() const {
-  return watch_ ? last_rescan_ + watch_->rescan_interval() : Instant::max();
+  return {};
 }
 
 void Counters::attend() {
-  if (!watch_) return;
-  watch_->drain();
-  if (Clock::now() < deadline()) return;
-  watch_->rescan();
-  roster_->tidy();
-  last_rescan_ = Clock::now();
+  if (roster_) roster_->attend();
 }
 
 Snapshot Counters::read(Scopes scopes) {
@@ -125,7 +114,8 @@ Snapshot Counters::read(Scopes scopes) {
     });
   }
   if (roster_) {
-    snapshot.engine = roster_->engine_name();
+    snapshot.engine = roster_->engine().name();
+    snapshot.hook = roster_->engine().hook_statistics();
     snapshot.cgroups = roster_->census();
   }
   return snapshot;

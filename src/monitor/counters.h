@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "cgroups/watch.h"
 #include "monitor/roster.h"
 
 namespace pmu {
@@ -17,8 +16,8 @@ class Counters {
   Counters& operator=(const Counters&) = delete;
 
   /// `attend` has work when this descriptor is readable or this deadline has passed.
-  [[nodiscard]] int descriptor() const { return watch_ ? watch_->descriptor() : -1; }
-  [[nodiscard]] Instant deadline() const;
+  [[nodiscard]] int descriptor() const { return roster_ ? roster_->engine().descriptor() : -1; }
+  [[nodiscard]] Instant deadline() const { return roster_ ? roster_->deadline() : Instant::max(); }
   void attend();
 
   Snapshot read(Scopes scopes);
@@ -31,7 +30,7 @@ class Counters {
   [[nodiscard]] bool healthy() const { return healthy_.core && healthy_.uncore; }
 
  private:
-  void start_core(const CountingSettings& counting, const HostSettings& host, const Log& log);
+  Result<> start_core(const CountingSettings& counting, const HostSettings& host, const Log& log);
 
   Scopes enabled_;
   Scopes healthy_;
@@ -39,8 +38,6 @@ class Counters {
   Plan uncore_plan_;
   std::optional<UncoreCounters> uncore_;
   std::optional<Roster> roster_;
-  std::optional<CgroupWatch> watch_;
-  Instant last_rescan_;
 };
 
 }  // namespace pmu

@@ -8,6 +8,7 @@ namespace pmu {
 namespace {
 
 constexpr std::chrono::minutes kWarningInterval{10};
+constexpr std::chrono::minutes kTidyInterval{1};
 constexpr std::size_t kExpiriesWorthReleasing = 256;
 
 }  // namespace
@@ -16,30 +17,41 @@ Roster::Roster(std::unique_ptr<Engine> engine, Layout layout, CgroupSettings set
                const Log& log)
     : engine_(std::move(engine)),
       settings_(std::move(settings)),
-      ledger_(std::move(layout), settings_.linger, settings_.max),
-      log_(log) {}
+      ledger_(std::move(layout), engine_->coverage(), settings_.linger, settings_.max),
+      log_(log),
+      now_(Clock::now()),
+      next_tidy_(now_ + kTidyInterval) {
+  engine_->start(*this);
+}
 
 void Roster::appeared(const Cgroup& cgroup) {
+  ledger_.track(cgroup.id, cgroup.parent);
   if (settings_.filter.admits(cgroup.path)) admit(cgroup);
 }
 
 void Roster::removed(CgroupId id) {
-  if (dropped_.erase(id) > 0) return;
-  now_ = Clock::now();
-  engine_->detach(id, *this);
-  ledger_.close(id, now_);
+  const std::size_t counted = ledger_.counted();
+  dropped_.erase(id);
+  ledger_.close(id, Clock::now());
+  engine_->detach(id);
+  if (ledger_.counted() == counted) return;
   while (!dropped_.empty() && admit(Cgroup{dropped_.begin()->second.cgroup})) {
   }
 }
 
-void Roster::tidy() {
+void Roster::attend() {
+  now_ = Clock::now();
+  engine_->attend();
+  if (now_ < next_tidy_) return;
+  next_tidy_ = now_ + kTidyInterval;
   expire();
   for (const auto& [id, dropped] : std::exchange(dropped_, {})) admit(dropped.cgroup);
 }
 
 CgroupTable Roster::read() {
+  now_ = Clock::now();
+  engine_->read();
   expire();
-  engine_->read(*this);
   return ledger_.expose(now_);
 }
 
@@ -90,7 +102,6 @@ bool Roster::admit(const Cgroup& cgroup) {
 }
 
 void Roster::expire() {
-  now_ = Clock::now();
   expired_since_release_ += ledger_.expire(now_);
   if (expired_since_release_ >= (ledger_.lingering() == 0 ? 1 : kExpiriesWorthReleasing)) {
     release_free_memory();

@@ -11,18 +11,19 @@
 namespace pmu {
 
 /// Decides which cgroups are counted, and carries their counts from the engine to the ledger.
-class Roster final : public CgroupListener, private IntervalSink {
+class Roster final : private EngineClient {
  public:
+  /// Returns once the cgroups that exist are attached.
   Roster(std::unique_ptr<Engine> engine, Layout layout, CgroupSettings settings, const Log& log);
+  Roster(const Roster&) = delete;
+  Roster& operator=(const Roster&) = delete;
 
-  void appeared(const Cgroup& cgroup) override;
-  void removed(CgroupId id) override;
-
-  /// Forgets what has lingered long enough, and tries the dropped cgroups again.
-  void tidy();
+  /// `attend` has work when the engine's descriptor is readable or this deadline has passed.
+  [[nodiscard]] Instant deadline() const { return std::min(engine_->deadline(), next_tidy_); }
+  void attend();
   CgroupTable read();
 
-  [[nodiscard]] std::string_view engine_name() const { return engine_->name(); }
+  [[nodiscard]] const Engine& engine() const { return *engine_; }
   [[nodiscard]] CgroupCensus census() const;
   /// Why nothing is counted, if cgroups were dropped and none is left.
   [[nodiscard]] std::optional<Error> total_failure() const;
@@ -34,8 +35,13 @@ class Roster final : public CgroupListener, private IntervalSink {
   };
 
   void add(CgroupId cgroup, std::size_t group, std::span<const Interval> cpus) override;
+  void appeared(const Cgroup& cgroup) override;
+  void removed(CgroupId id) override;
+  void settled(CgroupId cgroup) override { ledger_.forget(cgroup); }
+  [[nodiscard]] bool knows(CgroupId cgroup) const override { return ledger_.tracks(cgroup); }
+
   Result<> start_counting(const Cgroup& cgroup);
-  /// Says whether the cgroup is settled: counted, or gone.
+  /// False if the cgroup is dropped.
   bool admit(const Cgroup& cgroup);
   void expire();
 
@@ -44,6 +50,7 @@ class Roster final : public CgroupListener, private IntervalSink {
   Ledger ledger_;
   const Log& log_;
   Instant now_;
+  Instant next_tidy_;
   /// By id, so that the oldest gets the next free place.
   std::map<CgroupId, Dropped> dropped_;
   std::optional<Error> last_drop_;

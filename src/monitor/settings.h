@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/pattern.h"
+#include "engines/choice.h"
 #include "events/request.h"
 #include "os/paths.h"
 
@@ -21,6 +22,8 @@ struct CountingSettings {
   std::vector<GroupRequest> groups;
   bool per_cpu = false;
   CgroupSettings cgroups;
+  /// `overhead.budget`, as a share; empty for `off`.
+  std::optional<double> budget;
 };
 
 struct Scopes {
@@ -32,6 +35,7 @@ struct Scopes {
 struct HostSettings {
   HostPaths paths;
   Scopes scopes;
+  EngineChoice engine = EngineChoice::kAuto;
   std::size_t max_open_events = 65536;
 };
 

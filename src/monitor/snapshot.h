@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "hook/hook.h"
 #include "ledger/ledger.h"
 #include "uncore/uncore_counters.h"
 
@@ -38,6 +39,7 @@ struct Snapshot {
   /// Empty, like `cgroups`, while no engine runs.
   std::string engine;
   std::optional<CgroupCensus> cgroups;
+  std::optional<HookStatistics> hook;
   std::optional<ScopeReading<CgroupTable>> core;
   std::optional<ScopeReading<std::vector<UncoreSeries>>> uncore;
 };

@@ -14,6 +14,9 @@ class Scaler {
   /// priced at the rate on the others; if it ran on none, that time is carried into the next call.
   Estimate scale(std::span<const Interval> cpus, std::size_t member);
 
+  /// The time that is being carried.
+  [[nodiscard]] std::uint64_t unpriced_time() const { return unpriced_time_; }
+
  private:
   std::uint64_t unpriced_time_ = 0;
 };

@@ -22,6 +22,14 @@ void Total::add(const Estimate& estimate, Instant now) {
   }
   recent_.enabled = saturating_add(recent_.enabled, estimate.enabled);
   recent_.running = saturating_add(recent_.running, estimate.running);
+  recent_.measured = saturating_add(recent_.measured, estimate.measured);
+}
+
+void Total::add_unmeasured(std::uint64_t time) {
+  const std::uint64_t running = saturating_add(recent_.running, earlier_.running);
+  if (running == 0) return;
+  const std::uint64_t measured = saturating_add(recent_.measured, earlier_.measured);
+  sum_ = saturating_add(sum_, multiply_divide(measured, time, running));
 }
 
 Measurement Total::measurement() const {

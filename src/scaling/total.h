@@ -20,12 +20,15 @@ struct Measurement {
 class Total {
  public:
   void add(const Estimate& estimate, Instant now);
+  /// Prices time that will never be measured at this series' recent rate, if it has one.
+  void add_unmeasured(std::uint64_t time);
   [[nodiscard]] Measurement measurement() const;
 
  private:
   struct Times {
     std::uint64_t enabled = 0;
     std::uint64_t running = 0;
+    std::uint64_t measured = 0;
   };
 
   std::uint64_t sum_ = 0;

@@ -34,6 +34,13 @@ TEST(Config, HasDefaults) {
   EXPECT_THAT(config.warnings, IsEmpty());
 }
 
+TEST(Config, TakesTheBudgetInPercentOrOff) {
+  EXPECT_EQ(parse("{}").counting.budget, 0.01);
+  EXPECT_EQ(parse("overhead: {budget: 2.5 %}").counting.budget, 0.025);
+  EXPECT_EQ(parse("overhead: {budget: off}").counting.budget, std::nullopt);
+  EXPECT_EQ(parse("overhead: {budget: false}").counting.budget, std::nullopt);
+}
+
 TEST(Config, TakesProfileBasicOnlyWhenNothingIsNamed) {
   const std::string hardware = "cycles instructions";
   const std::string software = "task-clock context-switches cpu-migrations page-faults";
@@ -88,6 +95,8 @@ TEST(Config, ErrorsGiveFileLineKeyAndRemedy) {
       {"cgroups: {linger: 120}", "f:1: cgroups.linger", "a number and a unit"},
       {"cgroups: {max: 0}", "f:1: cgroups.max", "from 1 to"},
       {"cgroups: {exclude: ['*.scope']}", "f:1: cgroups.exclude[0]", ".* and not *"},
+      {"overhead: {budget: 0.01}", "f:1: overhead.budget", "with the sign"},
+      {"overhead: {budget: 0%}", "f:1: overhead.budget", "or off"},
       {"cgroups: [a]", "f:1: cgroups", "keys among"},
       {"apiVersion: v1\nkind: ConfigMap", "f:2: kind", "under its `data`"},
       {"core: {custom_events: [{name: a, config: []}]}", "f:1: core.custom_events[0].config",

@@ -14,7 +14,13 @@ using testing::Pair;
 constexpr Instant kStart{};
 
 Ledger one_event_ledger(std::size_t max_lingering = 100) {
-  return {Layout{{{.cpus = {0}, .events = {"e"}}}, false}, 2min, max_lingering};
+  return {Layout{{{.cpus = {0}, .events = {"e"}}}, false}, Coverage::kOwnTasks, 2min,
+          max_lingering};
+}
+
+void open(Ledger& ledger, std::uint64_t cgroup, const std::string& path, std::uint64_t parent = 0) {
+  ledger.track(cgroup, parent);
+  ledger.open(cgroup, path);
 }
 
 void count(Ledger& ledger, std::uint64_t cgroup, std::vector<std::uint64_t> counts,
@@ -40,7 +46,7 @@ std::map<std::string, std::uint64_t> scrape(Ledger& ledger, Duration at = 0s) {
 
 TEST(Ledger, LingersFromTheRemoval) {
   Ledger ledger = one_event_ledger();
-  ledger.open(2, "/a");
+  open(ledger, 2, "/a");
   scrape(ledger);
   count(ledger, 2, {5});
   ledger.close(2, kStart + 10min);
@@ -50,7 +56,7 @@ TEST(Ledger, LingersFromTheRemoval) {
 
 TEST(Ledger, LingersFromTheFirstExposureIfThatIsLater) {
   Ledger ledger = one_event_ledger();
-  ledger.open(2, "/a");
+  open(ledger, 2, "/a");
   ledger.close(2, kStart);
   EXPECT_EQ(scrape(ledger, 1h).size(), 1);
   EXPECT_EQ(scrape(ledger, 1h + 119s).size(), 1);
@@ -60,7 +66,7 @@ TEST(Ledger, LingersFromTheFirstExposureIfThatIsLater) {
 TEST(Ledger, BoundsWhatLingersWhenNobodyScrapes) {
   Ledger ledger = one_event_ledger(2);
   for (const std::uint64_t id : {7, 8, 9}) {
-    ledger.open(id, "/" + std::to_string(id));
+    open(ledger, id, "/" + std::to_string(id));
     ledger.close(id, kStart);
   }
   EXPECT_THAT(scrape(ledger), ElementsAre(Pair("/8 e", 0), Pair("/9 e", 0)));
@@ -70,14 +76,41 @@ TEST(Ledger, SumsKindsOfCoreOrKeepsEachCpuApart) {
   const auto totals = [](bool per_cpu) {
     Ledger ledger{
         Layout{{{.cpus = {0, 8}, .events = {"a"}}, {.cpus = {9}, .events = {"", "a"}}}, per_cpu},
-        2min, 1};
-    ledger.open(1, "/");
+        Coverage::kOwnTasks, 2min, 1};
+    open(ledger, 1, "/");
     count(ledger, 1, {20}, 0, 8);
     count(ledger, 1, {500, 3}, 1, 9);
     return scrape(ledger);
   };
   EXPECT_THAT(totals(false), ElementsAre(Pair("/ a", 23)));
   EXPECT_THAT(totals(true), ElementsAre(Pair("/ a0", 0), Pair("/ a8", 20), Pair("/ a9", 3)));
+}
+
+TEST(Ledger, AddsCountsToAncestorsThroughOneWithoutSeriesAndAfterTheRemoval) {
+  Ledger ledger = one_event_ledger();
+  open(ledger, 1, "/");
+  ledger.track(2, 1);
+  open(ledger, 3, "/hidden/job", 2);
+  count(ledger, 2, {100});
+  ledger.close(3, kStart);
+  count(ledger, 3, {5});
+  ledger.forget(3);
+  EXPECT_THAT(scrape(ledger), ElementsAre(Pair("/ e", 105), Pair("/hidden/job e", 5)));
+  EXPECT_THAT(scrape(ledger, 1h), ElementsAre(Pair("/ e", 105)));
+}
+
+TEST(Ledger, PricesAJobThatEndedUnmeasuredAtItsParentsRate) {
+  Ledger ledger = one_event_ledger();
+  open(ledger, 1, "/");
+  ledger.track(2, 1);
+  ledger.track(3, 1);
+  count(ledger, 2, {100});
+  const std::uint64_t nothing = 0;
+  const Interval starved{.enabled = 30, .counts = {&nothing, 1}};
+  ledger.add(3, 0, {&starved, 1}, kStart);
+  ledger.close(3, kStart);
+  ledger.forget(3);
+  EXPECT_THAT(scrape(ledger), ElementsAre(Pair("/ e", 400)));
 }
 
 RC_GTEST_PROP(Ledger, KeepsEveryCountOfPathsThatComeAndGo, ()) {
@@ -88,7 +121,7 @@ RC_GTEST_PROP(Ledger, KeepsEveryCountOfPathsThatComeAndGo, ()) {
   for (int step = *rc::gen::inRange(0, 60); step > 0; --step) {
     const auto path = *rc::gen::element<std::string>("/a", "/b", "/c");
     if (!living.contains(path)) {
-      ledger.open(living[path] = next_id++, path);
+      open(ledger, living[path] = next_id++, path);
       expected[path + " e"] += 0;
     } else if (*rc::gen::arbitrary<bool>()) {
       ledger.close(living.extract(path).mapped(), kStart);

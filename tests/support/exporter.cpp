@@ -52,9 +52,15 @@ std::size_t Exporter::descriptors(const std::string& kind) {
        std::filesystem::directory_iterator{fmt::format("/proc/{}/fd", process().pid())}) {
     std::error_code closed;
     const std::string target = std::filesystem::read_symlink(entry, closed);
-    if (!closed && target.find(kind) != std::string::npos) ++count;
+    if (!closed && !target.starts_with("socket:") && target.find(kind) != std::string::npos)
+      ++count;
   }
   return count;
+}
+
+double Exporter::memory(const std::string& key) {
+  const std::string status = content_of(fmt::format("/proc/{}/status", process().pid()));
+  return std::stod(status.substr(status.find(key + ":") + key.size() + 1)) * 1024;
 }
 
 void Exporter::wait_for(const TestCgroup& cgroup) const {

@@ -28,8 +28,11 @@ class Exporter {
   Child& process() { return program_.child(); }
 
   [[nodiscard]] Scrape scrape() const;
-  /// The descriptors whose target contains `kind`, such as `perf_event`.
+  /// The descriptors whose target contains `kind`, such as `perf_event`. Sockets come and go
+  /// with each scrape, and are left out.
   std::size_t descriptors(const std::string& kind = "");
+  /// A line of /proc/PID/status, such as `VmRSS`, in bytes.
+  double memory(const std::string& key);
   /// Waits until the cgroup is counted.
   void wait_for(const TestCgroup& cgroup) const;
   void kill();

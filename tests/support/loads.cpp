@@ -1,5 +1,6 @@
 #include "support/loads.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,27 +21,39 @@ std::chrono::nanoseconds cpu_time_used() {
   return std::chrono::seconds{used.tv_sec} + std::chrono::nanoseconds{used.tv_nsec};
 }
 
-// A sanitizer's shadow memory would add faults of its own.
-__attribute__((no_sanitize("address", "thread"))) void fault_in(std::size_t pages) {
-  constexpr std::size_t kWindowPages = 256;
-  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-  void* window = ::mmap(nullptr, kWindowPages * page, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  ::madvise(window, kWindowPages * page, MADV_NOHUGEPAGE);
-  for (std::size_t i = 0; i < pages; ++i) {
-    if (i % kWindowPages == 0) ::madvise(window, kWindowPages * page, MADV_DONTNEED);
-    static_cast<volatile char*>(window)[i % kWindowPages * page] = 1;
+constexpr std::size_t kWindowPages = 256;
+
+std::size_t page_bytes() {
+  return ::sysconf(_SC_PAGESIZE);
+}
+
+void* map_memory(std::size_t bytes, int sharing) {
+  return ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+}
+
+/// Made before a fork, so that both sides have it.
+class Pipe {
+ public:
+  Pipe() {
+    if (::pipe2(ends_.data(), O_CLOEXEC) != 0) throw std::runtime_error{"cannot make a pipe"};
   }
-  ::munmap(window, kWindowPages * page);
-}
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+  ~Pipe() {
+    for (const int end : ends_) ::close(end);
+  }
 
-void send_byte(int pipe) {
-  if (::write(pipe, "x", 1) != 1) throw std::runtime_error{"cannot write to a pipe"};
-}
+  void send() const {
+    if (::write(ends_[1], "x", 1) != 1) throw std::runtime_error{"cannot write to a pipe"};
+  }
+  void await() const {
+    if (char byte = 0; ::read(ends_[0], &byte, 1) != 1)
+      throw std::runtime_error{"cannot read a pipe"};
+  }
 
-void await_byte(int pipe) {
-  if (char byte = 0; ::read(pipe, &byte, 1) != 1) throw std::runtime_error{"cannot read a pipe"};
-}
+ private:
+  std::array<int, 2> ends_{};
+};
 
 }  // namespace
 
@@ -53,24 +66,23 @@ Load spin(std::chrono::nanoseconds cpu_time) {
 }
 
 Load touch_pages(std::size_t pages) {
-  return [pages] { fault_in(pages); };
+  return [pages] { Pages{}.touch(pages); };
 }
 
 Load ping_pong(std::size_t rounds) {
   return [rounds] {
     pin_to(::sched_getcpu());
-    std::array<int, 2> there{};
-    std::array<int, 2> back{};
-    if (::pipe(there.data()) != 0 || ::pipe(back.data()) != 0) throw std::runtime_error{"no pipe"};
+    const Pipe there;
+    const Pipe back;
     Child partner{[&] {
       for (std::size_t round = 0; round < rounds; ++round) {
-        await_byte(there[0]);
-        send_byte(back[1]);
+        there.await();
+        back.send();
       }
     }};
     for (std::size_t round = 0; round < rounds; ++round) {
-      send_byte(there[1]);
-      await_byte(back[0]);
+      there.send();
+      back.await();
     }
     partner.wait();
   };
@@ -80,9 +92,54 @@ Load steady_faults(std::size_t pages, std::chrono::nanoseconds period) {
   return [pages, period] {
     for (auto next = std::chrono::steady_clock::now();; next += period) {
       std::this_thread::sleep_until(next);
-      fault_in(pages);
+      Pages{}.touch(pages);
     }
   };
+}
+
+Rally::Rally(const TestCgroup& first, const TestCgroup& second, int cpu,
+             const std::function<std::size_t(std::uint64_t)>& play)
+    : tally_(new (map_memory(sizeof(Tally), MAP_SHARED)) Tally{}) {
+  const Pipe there;
+  const Pipe back;
+  sides_.push_back(first.start([&] {
+    pin_to(cpu);
+    for (std::uint64_t round = 0;; tally_->rounds.store(++round, std::memory_order_relaxed)) {
+      if (play) tally_->faults += play(round);
+      there.send();
+      back.await();
+    }
+  }));
+  sides_.push_back(second.start([&] {
+    pin_to(cpu);
+    while (true) {
+      there.await();
+      back.send();
+    }
+  }));
+  if (!eventually([this] { return rounds() > 0; })) throw std::runtime_error{"the rally is stuck"};
+}
+
+Rally::~Rally() {
+  sides_.clear();
+  ::munmap(tally_, sizeof(Tally));
+}
+
+Pages::Pages() : window_(static_cast<char*>(map_memory(kWindowPages * page_bytes(), MAP_PRIVATE))) {
+  ::madvise(window_, kWindowPages * page_bytes(), MADV_NOHUGEPAGE);
+}
+
+Pages::~Pages() {
+  ::munmap(window_, kWindowPages * page_bytes());
+}
+
+// A sanitizer's shadow memory would add faults of its own.
+__attribute__((no_sanitize("address", "thread"))) std::size_t Pages::touch(std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i, next_ = (next_ + 1) % kWindowPages) {
+    if (next_ == 0) ::madvise(window_, kWindowPages * page_bytes(), MADV_DONTNEED);
+    static_cast<volatile char*>(window_)[next_ * page_bytes()] = 1;
+  }
+  return count;
 }
 
 void pin_to(int cpu) {

@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <thread>
 
 #include "base/text.h"
+#include "os/files.h"
 #include "os/topology.h"
 #include "support/perf_stat.h"
 #include "support/results.h"
@@ -10,11 +13,12 @@ namespace pmu::test {
 
 using namespace std::chrono_literals;
 
-INSTANTIATE_TEST_SUITE_P(Engine, EachEngine, testing::Values("per-cgroup"), [](const auto& engine) {
-  std::string name = engine.param;
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(Engine, EachEngine, testing::Values("shared", "per-cgroup"),
+                         [](const auto& engine) {
+                           std::string name = engine.param;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
 
 namespace {
 
@@ -55,6 +59,96 @@ TEST_P(EachEngine, AgreesWithPerfOnAPageFaultingLoad) {
 TEST_P(EachEngine, AgreesWithPerfOnASwitchingLoad) {
   const Exporter exporter{with_engine(config(kSoftwareEvents))};
   expect_agreement_with_perf(exporter, top(), "context-switches", ping_pong(20000), 39000);
+}
+
+Load work_and_sleep(int rounds) {
+  return [rounds] {
+    for (int round = 0; round < rounds; ++round) {
+      touch_pages(1000)();
+      spin(2ms)();
+      std::this_thread::sleep_for(1ms);
+    }
+  };
+}
+
+TEST_P(EachEngine, AgreesWithPerfForTasksThatMoveAreMovedSleepAndExit) {
+  const std::vector<std::string> events{"cpu-clock",      "task-clock",  "context-switches",
+                                        "cpu-migrations", "page-faults", "major-faults"};
+  const Exporter exporter{with_engine(config(fmt::to_string(fmt::join(events, ", "))))};
+  const TestCgroup pod{top(), "pod"};
+  const TestCgroup first{pod, "first"};
+  const TestCgroup second{pod, "second"};
+  const TestCgroup inner{second, "inner"};
+  exporter.wait_for(inner);
+  PerfStat perf{events, {pod.id(), first.id(), second.id(), inner.id()}};
+
+  first.run([&] {
+    work_and_sleep(100)();
+    inner.adopt(0);
+    work_and_sleep(100)();
+  });
+  for (int exits = 0; exits < 20; ++exits) inner.run(work_and_sleep(5));
+  second.run(ping_pong(10000));
+  {
+    const auto never_yields = first.start(touch_pages(SIZE_MAX));
+    for (const TestCgroup* next : {&inner, &second, &first}) {
+      std::this_thread::sleep_for(600ms);
+      next->adopt(never_yields->pid());
+    }
+  }
+
+  const auto expected = perf.finish();
+  const Scrape scrape = exporter.scrape();
+  int compared = 0;
+  double worst = 0;
+  for (const auto& [series, oracle] : expected) {
+    if (oracle < 10000) continue;
+    const double ours = scrape.total(series.second, series.first);
+    EXPECT_NEAR(ours, oracle, oracle * 0.005) << series.first << " " << series.second;
+    worst = std::max(worst, std::abs(ours / oracle - 1));
+    ++compared;
+  }
+  std::printf("furthest from perf of %d series: %.3f%%\n", compared, worst * 100);
+  EXPECT_GE(compared, 14);
+}
+
+TEST_P(EachEngine, ShowsFreshValuesOfAProcessThatNeverYields) {
+  const Exporter exporter{with_engine(config("task-clock, page-faults"))};
+  const auto load = top().start(touch_pages(SIZE_MAX));
+  ASSERT_TRUE(eventually([&] { return exporter.scrape().total("page-faults", top()) > 0; }));
+  Scrape before = exporter.scrape();
+  for (int i = 0; i < 10; ++i) {
+    std::this_thread::sleep_for(50ms);
+    const Scrape now = exporter.scrape();
+    for (const char* event : {"task-clock", "page-faults"}) {
+      EXPECT_GT(now.total(event, top()), before.total(event, top()));
+    }
+    before = now;
+  }
+}
+
+TEST_P(EachEngine, CountsSixtyFourEvents) {
+  std::string events;
+  for (int i = 0; i < 64; ++i) events += fmt::format("'software/config=2,name=faults{}/', ", i);
+  const Exporter exporter{with_engine(config(events))};
+  top().run(touch_pages(5000));
+  const auto totals = exporter.scrape().select("container_perf_events_total");
+  ASSERT_EQ(totals.size(), 64);
+  for (const Series& total : totals) EXPECT_NEAR(total.value, 5000, kStrayFaults);
+}
+
+// The msr PMU is not the software PMU, so its group has times of its own, as a hardware group does.
+TEST_P(EachEngine, CountsAGroupOnAnotherPmu) {
+  if (!path_exists("/sys/bus/event_source/devices/msr/events/tsc")) {
+    GTEST_SKIP() << "NOT TESTED: this CPU has no msr PMU";
+  }
+  const Exporter exporter{with_engine(config("page-faults, [msr/tsc/, task-clock, minor-faults]"))};
+  PerfStat perf{{"msr/tsc/"}, {top().id()}};
+  top().run(spin(500ms));
+  const double oracle = perf.finish().at({top().id(), "msr/tsc/"});
+  const Scrape scrape = exporter.scrape();
+  EXPECT_NEAR(scrape.total("msr/tsc/", top()), oracle, oracle * 0.005);
+  EXPECT_EQ(scrape.value("container_perf_events_scaling_ratio", {{"event", "msr/tsc/"}}), 1);
 }
 
 TEST_P(EachEngine, CountsATracepoint) {

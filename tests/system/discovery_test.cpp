@@ -117,15 +117,19 @@ TEST_P(EachEngine, FindsEveryCgroupAfterEventsWereLost) {
   const TestCgroup doomed{top(), "doomed"};
   exporter.wait_for(doomed);
 
+  // Enough to overflow inotify's queue and the hook's ring buffer.
   exporter.process().signal(SIGSTOP);
   const int queue = std::stoi(content_of("/proc/sys/fs/inotify/max_queued_events"));
-  for (int i = 0; i <= queue / 2; ++i) TestCgroup{top(), "filler" + std::string(200, 'x')};
+  for (int i = 0; i <= std::max(queue / 2, 10000); ++i) TestCgroup{top(), "filler"};
   doomed.remove();
   const TestCgroup late{top(), "late"};
+  TestCgroup{top(), "unheard-of"}.run(touch_pages(5000));
   exporter.process().signal(SIGCONT);
 
   exporter.wait_for(late);
-  EXPECT_FALSE(exporter.scrape().has(doomed));
+  const Scrape scrape = exporter.scrape();
+  EXPECT_FALSE(scrape.has(doomed));
+  EXPECT_NEAR(scrape.total("page-faults", top()), 5000, kStrayFaults);
   EXPECT_THAT(exporter.log(), testing::HasSubstr("cgroup events were lost"));
 }
 
@@ -152,17 +156,16 @@ TEST_P(EachEngine, ReturnsToWhereItBeganAfter5000Cgroups) {
     }
     ASSERT_TRUE(eventually([&] { return exporter.scrape().cgroups("lingering") == 0; }));
   };
-  // The first scrapes page in the code and the workers' stacks.
+  // The first scrapes page in the workers' stacks.
   churn(20);
-  const double memory_before = exporter.scrape().value("process_resident_memory_bytes");
-  const auto held = [&] { return exporter.descriptors() - exporter.descriptors("socket:"); };
-  const std::size_t descriptors_before = held();
+  const double memory_before = exporter.memory("RssAnon");
+  const std::size_t descriptors_before = exporter.descriptors();
 
   churn(50);
-  const double memory_after = exporter.scrape().value("process_resident_memory_bytes");
-  std::printf("resident: %.0f before, %.0f after; descriptors: %zu before, %zu after\n",
-              memory_before, memory_after, descriptors_before, held());
-  EXPECT_EQ(held(), descriptors_before);
+  const double memory_after = exporter.memory("RssAnon");
+  std::printf("heap and stacks: %.0f before, %.0f after; descriptors: %zu before, %zu after\n",
+              memory_before, memory_after, descriptors_before, exporter.descriptors());
+  EXPECT_EQ(exporter.descriptors(), descriptors_before);
   // A sanitizer keeps freed memory; there its leak check at exit does this job.
   EXPECT_TRUE(PMU_SANITIZED || memory_after - memory_before < 512 * 1024);
   EXPECT_TRUE(eventually([&] { return dying_below(top()) == 0; })) << dying_below(top());

@@ -11,8 +11,9 @@ namespace pmu::test {
 /// What every engine must do alike.
 class EachEngine : public Privileged, public testing::WithParamInterface<const char*> {
  protected:
-  [[nodiscard]] static Exporter::Options with_engine(std::string config) {
-    return {.config = std::move(config), .flags = {std::string{"--engine="} + GetParam()}};
+  [[nodiscard]] static Exporter::Options with_engine(const std::string& config) {
+    return {.config = config.empty() ? "" : config + "\noverhead: {budget: off}",
+            .flags = {std::string{"--engine="} + GetParam()}};
   }
 };
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/exporter.h"
+
+namespace pmu::bench {
+
+// Each prints a table in Markdown.
+
+void measure_scrapes(const test::TestCgroup& top);
+void measure_switches(const test::TestCgroup& top);
+void measure_server(const test::TestCgroup& top);
+void measure_governor(const test::TestCgroup& top);
+
+/// The six software events that every benchmark counts.
+std::vector<std::string> events();
+
+/// An exporter for those events and for the cgroups whose ids match `include`.
+test::Exporter::Options exporter_options(const std::string& engine, const std::string& include,
+                                         const std::string& budget = "1%");
+
+}  // namespace pmu::bench

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+#include <random>
+#include <thread>
+
+#include "benchmarks.h"
+#include "hook/hook.h"
+#include "samples.h"
+#include "support/loads.h"
+
+namespace pmu::bench {
+namespace {
+
+using namespace std::chrono_literals;
+using test::Exporter;
+using test::TestCgroup;
+
+// Two minutes, so that whatever is done once a minute is in the mean.
+constexpr int kPeriods = 8;
+
+/// Pods of three containers, with names as long and as random as a kubelet's.
+std::deque<TestCgroup> make_cgroups(const TestCgroup& top, std::size_t count) {
+  std::mt19937_64 random{1};
+  std::deque<TestCgroup> cgroups;
+  while (cgroups.size() < count) {
+    const TestCgroup& pod = cgroups.emplace_back(
+        top, fmt::format("kubepods-burstable-pod{:016x}{:016x}.slice", random(), random()));
+    for (int container = 0; container < 3; ++container) {
+      cgroups.emplace_back(pod, fmt::format("cri-containerd-{:016x}{:016x}{:016x}{:016x}.scope",
+                                            random(), random(), random(), random()));
+    }
+  }
+  return cgroups;
+}
+
+void run_in_each(const std::deque<TestCgroup>& cgroups) {
+  for (const int cpu : {0, 1}) {
+    cgroups.front().run([&] {
+      test::pin_to(cpu);
+      test::Pages pages;
+      for (const TestCgroup& cgroup : cgroups) {
+        cgroup.adopt(0);
+        pages.touch(3);
+      }
+    });
+  }
+}
+
+double cpu_milliseconds(Exporter& exporter) {
+  clockid_t clock{};
+  timespec used{};
+  ::clock_getcpuclockid(exporter.process().pid(), &clock);
+  ::clock_gettime(clock, &used);
+  return static_cast<double>(used.tv_sec) * 1e3 + static_cast<double>(used.tv_nsec) / 1e6;
+}
+
+double kernel_megabytes() {
+  // Freeing is deferred.
+  std::this_thread::sleep_for(2s);
+  const std::string text = test::content_of("/proc/meminfo");
+  double kibibytes = 0;
+  for (const std::string_view key : {"SUnreclaim:", "VmallocUsed:", "Percpu:"}) {
+    kibibytes += std::stod(text.substr(text.find(key) + key.size()));
+  }
+  return kibibytes * 1024 / 1e6;
+}
+
+/// One engine under measurement.
+class Subject {
+ public:
+  Subject(const std::string& engine, const TestCgroup& top)
+      : engine_(engine),
+        kernel_megabytes_(-kernel_megabytes()),
+        exporter_(exporter_options(engine, top.id() + "/.*")) {
+    kernel_megabytes_ += kernel_megabytes();
+  }
+
+  /// Ends a period with one gzip scrape. The first one only warms up.
+  void scrape() {
+    const auto start = Clock::now();
+    const auto reply = test::http_get(exporter_.port(), "/metrics", "Accept-Encoding: gzip\r\n");
+    const double milliseconds = to_seconds(Clock::now() - start) * 1e3;
+    if (reply.status != 200) throw std::runtime_error{"a scrape failed"};
+    const double used = cpu_milliseconds(exporter_);
+    if (const double before = std::exchange(cpu_used_, used); before > 0) {
+      cpu_.add(used - before);
+      latency_.add(milliseconds);
+    }
+    resident_ = std::max(resident_, exporter_.memory("VmRSS") / 1e6);
+  }
+
+  void print(std::size_t cgroups) {
+    const test::Scrape scrape = exporter_.scrape();
+    fmt::print("| {} | {} | {} | {} | {:.1f}; {} | {} | {:.1f} | {:.1f} |\n", cgroups, engine_,
+               scrape.cgroups("counted"), exporter_.descriptors(), cpu_.mean(),
+               cpu_.with_quartiles(1), latency_.with_quartiles(1), resident_, kernel_megabytes_);
+  }
+
+ private:
+  std::string engine_;
+  double kernel_megabytes_;
+  Exporter exporter_;
+  double cpu_used_ = 0;
+  double resident_ = 0;
+  Samples cpu_;
+  Samples latency_;
+};
+
+void print_maps_for_192_cpus() {
+  // Three of the six events need a counter.
+  HookShape shape{.cpus = CpuList(192), .counters = 3};
+  std::iota(shape.cpus.begin(), shape.cpus.end(), 0);
+  const auto hook = Hook::load(shape);
+  if (!hook) throw std::runtime_error{hook.error().message()};
+  fmt::print("\nThe hook's maps for 192 CPUs take {:.1f} MB, with {} entries a table.\n",
+             static_cast<double>((*hook)->kernel_bytes()) / 1e6, shape.capacity());
+}
+
+}  // namespace
+
+void measure_scrapes(const TestCgroup& top) {
+  fmt::print(
+      "| Cgroups | Engine | Counted | Descriptors | CPU per 15 s, ms: mean; median (quartiles) "
+      "| Scrape, ms | Resident, MB | Kernel, MB |\n|---|---|---|---|---|---|---|---|\n");
+  for (const std::size_t count : {1000, 10000}) {
+    const auto cgroups = make_cgroups(top, count);
+    std::deque<Subject> subjects;
+    for (const char* engine : {"shared", "per-cgroup"}) subjects.emplace_back(engine, top);
+    auto next = Clock::now();
+    for (int period = 0; period <= kPeriods; ++period, next += 15s) {
+      run_in_each(cgroups);
+      std::this_thread::sleep_until(next);
+      for (Subject& subject : subjects) subject.scrape();
+    }
+    for (Subject& subject : subjects) subject.print(count);
+  }
+  print_maps_for_192_cpus();
+}
+
+}  // namespace pmu::bench

@@ -1,0 +1,30 @@
+#include "engines/choice.h"
+
+#include "engines/per_cgroup_engine.h"
+#include "engines/shared_engine.h"
+#include "os/process.h"
+
+namespace pmu {
+
+Result<std::unique_ptr<Engine>> create_engine(const std::vector<PlannedGroup>& groups,
+                                              const Hierarchy& hierarchy, const std::string& procfs,
+                                              const EngineSettings& settings, const Log& log) {
+  if (settings.choice != EngineChoice::kPerCgroup) {
+    auto shared = SharedEngine::create(groups, hierarchy, settings.budget, log);
+    if (shared) return shared;
+    Error error = shared.error();
+    error.what = "cannot use the shared engine";
+    if (settings.choice == EngineChoice::kShared) {
+      error.remedy += "; or use --engine=per-cgroup";
+      return error;
+    }
+    error.what += ", so falling back to per-cgroup";
+    log.write(LogLevel::kWarn, error);
+  }
+  const EventAllowance allowance = allow_events(settings.max_open_events, raise_descriptor_limit(),
+                                                count_open_descriptors().value_or(0));
+  return std::unique_ptr<Engine>{
+      std::make_unique<PerCgroupEngine>(groups, hierarchy, procfs, allowance, log)};
+}
+
+}  // namespace pmu

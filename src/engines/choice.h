@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "base/log.h"
+#include "cgroups/hierarchy.h"
+#include "engines/engine.h"
+
+namespace pmu {
+
+enum class EngineChoice { kAuto, kShared, kPerCgroup };
+
+struct EngineSettings {
+  EngineChoice choice = EngineChoice::kAuto;
+  std::size_t max_open_events = 0;
+  /// The share of each CPU that the shared engine may spend reading counters; empty for no limit.
+  std::optional<double> budget;
+};
+
+/// `kAuto` prefers the shared engine, and logs why if it falls back.
+Result<std::unique_ptr<Engine>> create_engine(const std::vector<PlannedGroup>& groups,
+                                              const Hierarchy& hierarchy, const std::string& procfs,
+                                              const EngineSettings& settings, const Log& log);
+
+}  // namespace pmu

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/log.h"
+#include "cgroups/tree.h"
+#include "counters/counter_group.h"
+#include "engines/engine.h"
+#include "engines/shared_plan.h"
+
+namespace pmu {
+
+/// Opens each group once for each CPU, and lets the hook charge it to the cgroups that run. The
+/// hook also announces each cgroup, so one is counted from its first instruction however short it
+/// lives.
+class SharedEngine final : public Engine {
+ public:
+  /// `budget` is the share of each CPU that reading counters may take; empty for no limit.
+  static Result<std::unique_ptr<Engine>> create(std::span<const PlannedGroup> groups,
+                                                Hierarchy hierarchy, std::optional<double> budget,
+                                                const Log& log);
+
+  [[nodiscard]] std::string_view name() const override { return "shared"; }
+  [[nodiscard]] Coverage coverage() const override { return Coverage::kOwnTasks; }
+  [[nodiscard]] const std::vector<PlannedGroup>& groups() const override { return plan_.groups; }
+  [[nodiscard]] std::optional<HookStatistics> hook_statistics() const override {
+    return hook_->statistics();
+  }
+
+  void start(EngineClient& client) override;
+  [[nodiscard]] int descriptor() const override { return hook_->descriptor(); }
+  [[nodiscard]] Instant deadline() const override { return next_rescan_; }
+  void attend() override;
+
+  Result<> attach(const Cgroup& /*cgroup*/) override { return {}; }
+  void detach(CgroupId cgroup) override { removed_.push_back(cgroup); }
+  void read() override;
+
+ private:
+  struct Charge {
+    CgroupId cgroup;
+    const HookEntry* entry;
+  };
+
+  SharedEngine(SharedPlan plan, Hierarchy hierarchy, const Log& log)
+      : plan_(std::move(plan)), hierarchy_(std::move(hierarchy)), log_(log) {}
+
+  Result<> start_counting();
+  void follow_notices();
+  [[nodiscard]] CgroupId nearest_known(const hook_entry& entry) const;
+  void report(std::span<const Charge> of_one_cgroup);
+
+  SharedPlan plan_;
+  Hierarchy hierarchy_;
+  const Log& log_;
+  std::vector<CounterGroup> counters_;
+  std::unique_ptr<Hook> hook_;
+  EngineClient* client_ = nullptr;
+  std::optional<CgroupTree> tree_;
+  Instant next_rescan_;
+  bool flush_wanted_ = false;
+  HookStatistics reported_;
+  /// A task may still be exiting in a removed cgroup, so its id is kept for a while.
+  std::vector<CgroupId> removed_;
+  std::vector<CgroupId> settling_;
+  Instant settling_since_;
+  // Reused, so that a read does not allocate.
+  std::vector<Charge> charges_;
+  std::vector<std::uint64_t> counts_;
+  std::vector<Interval> intervals_;
+};
+
+}  // namespace pmu

@@ -1,0 +1,123 @@
+#include "engines/shared_plan.h"
+
+#include <fmt/core.h>
+#include <linux/perf_event.h>
+
+#include <algorithm>
+#include <set>
+
+#include "events/generic_events.h"
+#include "scaling/arithmetic.h"
+
+namespace pmu {
+namespace {
+
+bool is_known_to_hook(const EventSpec& spec) {
+  // A switch happens in the kernel, so `context-switches:u` is something else.
+  return is_clock(spec) || (spec.type == PERF_TYPE_SOFTWARE && !spec.exclude.kernel &&
+                            spec.config[0] == PERF_COUNT_SW_CONTEXT_SWITCHES);
+}
+
+bool needs_pmu(const GroupMember& member) {
+  return member.spec.type != PERF_TYPE_SOFTWARE && member.spec.type != PERF_TYPE_TRACEPOINT;
+}
+
+/// Groups for different kinds of core never meet on a CPU, so their counters can share places, as
+/// long as a leader's place holds a leader on every CPU.
+std::size_t first_free_counter(const SharedPlan& plan, const PlannedGroup& group) {
+  std::size_t first = plan.shape.counters;
+  for (std::size_t i = plan.groups.size(); i-- > 0 && plan.groups[i].request == group.request;) {
+    if (plan.places[i].has_counters) first = plan.places[i].first_counter;
+  }
+  return first;
+}
+
+void add_counted_group(SharedPlan& plan, PlannedGroup group) {
+  const std::size_t first = first_free_counter(plan, group);
+  plan.shape.counters = std::max(plan.shape.counters, first + group.members.size());
+  WordPlace place{.has_counters = true, .first_counter = first};
+  if (std::ranges::any_of(group.members, needs_pmu)) {
+    auto& leaders = plan.shape.leaders;
+    if (leaders.empty() || leaders.back() != first) {
+      leaders.push_back(static_cast<std::uint8_t>(first));
+    }
+    place.times = 2 * (leaders.size() - 1);
+  }
+  plan.groups.push_back(std::move(group));
+  plan.places.push_back(place);
+}
+
+/// A word without the counts of the unread slices that came into it with a long one. Those are
+/// priced at the rate of the CPU's other unread slices.
+std::uint64_t own_share(const HookEntry& entry, std::size_t word) {
+  const std::uint64_t sum = entry.words[word];
+  const std::uint64_t borrowed = entry.head->borrowed_time;
+  if (borrowed == 0) return sum;
+  return saturating_subtract(
+      sum, entry.unread_time > 0
+               ? multiply_divide(entry.unread_words[word], borrowed, entry.unread_time)
+               : multiply_divide(sum, borrowed, entry.head->time + borrowed));
+}
+
+}  // namespace
+
+Result<SharedPlan> plan_for_hook(std::span<const PlannedGroup> groups) {
+  SharedPlan plan;
+  std::set<int> cpus;
+  for (const PlannedGroup& group : groups) {
+    cpus.insert(group.cpus.begin(), group.cpus.end());
+    PlannedGroup known = group;
+    PlannedGroup counted = group;
+    std::erase_if(known.members,
+                  [](const GroupMember& one) { return !is_known_to_hook(one.spec); });
+    std::erase_if(counted.members,
+                  [](const GroupMember& one) { return is_known_to_hook(one.spec); });
+    if (!counted.members.empty()) add_counted_group(plan, std::move(counted));
+    if (!known.members.empty()) {
+      plan.groups.push_back(std::move(known));
+      plan.places.emplace_back();
+    }
+  }
+  if (plan.shape.counters > HOOK_MAX_COUNTERS) {
+    return Error{.reason = Reason::kNotSupported,
+                 .cause = fmt::format("the config needs {} counters, and it holds {}",
+                                      plan.shape.counters, int{HOOK_MAX_COUNTERS}),
+                 .remedy = "list fewer core events"};
+  }
+  for (WordPlace& place : plan.places) {
+    if (place.times) *place.times += plan.shape.counters;
+  }
+  plan.shape.cpus.assign(cpus.begin(), cpus.end());
+  return plan;
+}
+
+Interval interval_of(const HookEntry& entry, const PlannedGroup& group, const WordPlace& place,
+                     std::span<std::uint64_t> counts) {
+  // What happens on an idle CPU belongs to the machine, but its time is nobody's running time.
+  const bool idle = entry.index == HOOK_ENTRY_IDLE;
+  const std::uint64_t time = idle ? 0 : entry.head->time;
+  Interval interval{.cpu = entry.cpu, .enabled = time, .running = time, .counts = counts};
+  if (!place.has_counters) {
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      counts[i] = is_clock(group.members[i].spec) ? time : entry.head->switches;
+    }
+    return interval;
+  }
+
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    counts[i] = own_share(entry, place.first_counter + i);
+  }
+  interval.read_share =
+      static_cast<double>(entry.head->read_time) / static_cast<double>(entry.head->time);
+  if (place.times && entry.head->read_time > 0) {
+    const std::uint64_t enabled = own_share(entry, *place.times);
+    const std::uint64_t running = std::min(own_share(entry, *place.times + 1), enabled);
+    interval.running = running > 0 ? multiply_divide(time, running, enabled) : 0;
+    for (std::uint64_t& count : counts) {
+      if (idle && running > 0) count = multiply_divide(count, enabled, running);
+    }
+  }
+  return interval;
+}
+
+}  // namespace pmu

@@ -1,0 +1,334 @@
+// Charges one set of counters for each CPU to the cgroups that run there. A slice is the time from
+// one change of cgroup on a CPU to the next. Its owner is recorded when it starts: asking at its
+// end would hand the past of a task that has moved to its new cgroup.
+#include <linux/bpf.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+
+#include "hook/governor.bpf.h"
+#include "hook/kernel_types.bpf.h"
+#include "hook/shared_memory.h"
+
+char program_license[] SEC("license") = "Dual BSD/GPL";
+
+const volatile struct hook_settings settings SEC(".rodata.settings");
+
+enum { IDLE = 0, LONGEST_CHAIN = 4, TIMED_ONE_IN = 64, TASK_RUNNING = 0 };
+
+// User space sets the sizes before it loads the program.
+#define SHARED_ARRAY(name)             \
+  struct {                             \
+    __uint(type, BPF_MAP_TYPE_ARRAY);  \
+    __uint(map_flags, BPF_F_MMAPABLE); \
+    __uint(key_size, sizeof(__u32));   \
+    __uint(value_size, sizeof(__u64)); \
+  } name SEC(".maps")
+
+SHARED_ARRAY(cpus);
+SHARED_ARRAY(entries);
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+  __uint(key_size, sizeof(__u32));
+  __uint(value_size, sizeof(__u32));
+} counters SEC(".maps");
+
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+} notices SEC(".maps");
+
+static __always_inline struct hook_cpu* this_cpu(void) {
+  const __u32 number = bpf_get_smp_processor_id();
+  return bpf_map_lookup_elem(&cpus, &number);
+}
+
+static __always_inline void notify(struct hook_cpu* cpu, void* notice, __u64 size) {
+  if (bpf_ringbuf_output(&notices, notice, size, 0) != 0) cpu->lost_notices += 1;
+}
+
+static __always_inline void ask_for_flush(struct hook_cpu* cpu) {
+  struct hook_notice notice = {.kind = HOOK_FLUSH_WANTED};
+  notify(cpu, &notice, sizeof notice);
+}
+
+// Cgroups
+
+static __always_inline int perf_event_index(void) {
+  return bpf_core_enum_value(enum cgroup_subsys_id, perf_event_cgrp_id);
+}
+
+static __always_inline struct cgroup* cgroup_of(struct task_struct* task) {
+  if (settings.cgroup_version == 2) return BPF_CORE_READ(task, cgroups, dfl_cgrp);
+  struct css_set* set = BPF_CORE_READ(task, cgroups);
+  struct cgroup_subsys_state* state = 0;
+  bpf_probe_read_kernel(&state, sizeof state, &set->subsys[0] + perf_event_index());
+  return BPF_CORE_READ(state, cgroup);
+}
+
+static __always_inline __u64 id_of(struct cgroup* cgroup) {
+  return cgroup ? BPF_CORE_READ(cgroup, kn, id) : 0;
+}
+
+static __always_inline struct cgroup* parent_of(struct cgroup* cgroup) {
+  // A cgroup starts with its own state, so the parent's state is the parent.
+  return cgroup ? (struct cgroup*)BPF_CORE_READ(cgroup, self.parent) : 0;
+}
+
+static __always_inline __u64 owner_of(struct task_struct* task) {
+  if (task->pid == 0) return IDLE;
+  // Plain loads, not helper calls: this runs at every switch.
+  if (settings.cgroup_version == 2) return task->cgroups->dfl_cgrp->kn->id;
+  return id_of(cgroup_of(task));
+}
+
+static __always_inline int is_in_our_hierarchy(struct cgroup* cgroup) {
+  if (settings.cgroup_version == 2) return cgroup->root->hierarchy_id == 0;
+  return (cgroup->root->subsys_mask >> perf_event_index()) & 1;
+}
+
+// Tables
+
+static __always_inline struct hook_entry* entry_at(const struct hook_cpu* cpu, __u32 index) {
+  const __u32 key = cpu->first_entry + cpu->table * settings.capacity + index;
+  return bpf_map_lookup_elem(&entries, &key);
+}
+
+static __always_inline __u16* bucket_of(struct hook_cpu* cpu, __u64 id) {
+  return &cpu->buckets[(id * 0x9e3779b97f4a7c15ULL >> 40) % HOOK_BUCKETS];
+}
+
+// 0 if it is not found. Buckets are never cleared and long chains are not followed, because a miss
+// only makes a second entry for the cgroup.
+static __always_inline __u32 find(struct hook_cpu* cpu, __u64 id) {
+  __u32 index = *bucket_of(cpu, id);
+  for (int step = 0; step < LONGEST_CHAIN && index != 0; ++step) {
+    const struct hook_entry* entry = entry_at(cpu, index);
+    if (!entry) break;
+    if (entry->cgroup == id) return index;
+    index = entry->next_in_bucket;
+  }
+  return 0;
+}
+
+static __always_inline __u32 insert(struct hook_cpu* cpu, __u64 id, struct cgroup* cgroup) {
+  const __u32 index = cpu->used;
+  struct hook_entry* entry = entry_at(cpu, index);
+  if (!entry) return HOOK_ENTRY_OVERFLOW;
+  entry->cgroup = id;
+  for (int level = 0; level < HOOK_ANCESTORS; ++level) {
+    cgroup = parent_of(cgroup);
+    entry->ancestors[level] = id_of(cgroup);
+  }
+  __u16* bucket = bucket_of(cpu, id);
+  entry->next_in_bucket = *bucket < index ? *bucket : 0;
+  *bucket = index;
+  cpu->used = index + 1;
+  if (index == settings.capacity / 2) ask_for_flush(cpu);
+  return index;
+}
+
+// The last eighth of a table is kept for ancestors, so that a full one loses only detail.
+static __noinline __u32 make_room(struct hook_cpu* cpu, struct cgroup* cgroup) {
+  for (int level = 0; level <= HOOK_ANCESTORS && cgroup; ++level) {
+    const __u64 id = id_of(cgroup);
+    const __u32 found = level > 0 ? find(cpu, id) : 0;
+    if (found != 0) return found;
+    if (cpu->used < settings.capacity - (settings.capacity / 8 >> level)) {
+      return insert(cpu, id, cgroup);
+    }
+    if (level == 0) cpu->displaced_slices += 1;
+    cgroup = parent_of(cgroup);
+  }
+  return HOOK_ENTRY_OVERFLOW;
+}
+
+static __always_inline __u32 entry_for(struct hook_cpu* cpu, struct task_struct* task,
+                                       __u64 owner) {
+  const __u32 index = owner == IDLE ? HOOK_ENTRY_IDLE : find(cpu, owner);
+  return index != 0 ? index : make_room(cpu, cgroup_of(task));
+}
+
+// Counters
+
+// Global functions are verified once, not once for each path that leads to them.
+__noinline int read_counters(void) {
+  struct hook_cpu* cpu = this_cpu();
+  if (!cpu) return 0;
+  const __u32 first = bpf_get_smp_processor_id() * settings.counters;
+  __u32 group = 0;
+  for (__u32 i = 0; i < settings.counters && i < HOOK_MAX_COUNTERS; ++i) {
+    // A counter that cannot be read comes back as zeros, which `charge` takes as no progress.
+    struct bpf_perf_event_value reading;
+    bpf_perf_event_read_value(&counters, first + i, &reading, sizeof reading);
+    cpu->words[i] = reading.counter;
+    if (group < settings.timed_groups && settings.leaders[group % HOOK_MAX_COUNTERS] == i) {
+      const __u64 word = settings.counters + 2 * group++;
+      if (word > HOOK_MAX_WORDS - 2) break;
+      cpu->words[word] = reading.enabled;
+      cpu->words[word + 1] = reading.running;
+    }
+  }
+  return 0;
+}
+
+// Adds what was counted since the last read to an entry, `weight` times.
+__noinline int charge(__u32 key, __u64 weight) {
+  struct hook_cpu* cpu = this_cpu();
+  struct hook_entry* entry = bpf_map_lookup_elem(&entries, &key);
+  if (!cpu || !entry) return 0;
+  __u64* sums = (__u64*)(entry + 1);
+  const __u32 words = settings.counters + 2 * settings.timed_groups;
+  for (__u32 i = 0; i < words && i < HOOK_MAX_WORDS; ++i) {
+    const __s64 step = cpu->words[i] - cpu->last_words[i];
+    const __u64 progress = step & ~(step >> 63);
+    sums[i] += progress * weight;
+    cpu->last_words[i] += progress;
+  }
+  return 0;
+}
+
+// Slices
+//
+// A CPU's state needs no lock: the tracepoints run with interrupts off, and a flush cannot be
+// preempted.
+
+// Ends the running slice and starts one for `task`. With `flip`, the new one goes to the other
+// table.
+static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, __u64 owner,
+                                int flip) {
+  const __u64 now = bpf_ktime_get_ns();
+  const __u64 length = now - cpu->since;
+  const __u32 table = cpu->first_entry + cpu->table * settings.capacity;
+  struct hook_entry* ending = entry_at(cpu, cpu->entry);
+  struct hook_entry* unread = entry_at(cpu, HOOK_ENTRY_UNREAD);
+  if (!ending || !unread) return;
+  ending->time += length;
+  ending->switches += cpu->switches;
+  cpu->switches = 0;
+
+  // A long slice is never left to chance. If it began unread, its counts come with those of the
+  // short slices before it, and user space takes those out.
+  const int governed = settings.budget < HOOK_WHOLE_BUDGET && settings.counters > 0;
+  const __u32 weight = governed && is_long(cpu, length, settings.budget) ? 1 : cpu->weight;
+  const __u32 charged = table + (weight != 0 ? cpu->entry : HOOK_ENTRY_UNREAD);
+  if (weight != 0) {
+    ending->read_time += length;
+    ending->borrowed_time += cpu->since - cpu->last_read;
+  }
+
+  if (flip) {
+    cpu->flushed = cpu->used;
+    cpu->used = HOOK_FIXED_ENTRIES;
+    cpu->table ^= 1;
+  }
+  const __u32 index = entry_for(cpu, task, owner);
+  struct hook_entry* starting = entry_at(cpu, index);
+  cpu->weight = 1;
+  if (governed && starting) {
+    earn(cpu, length, settings.budget);
+    cpu->weight = choose_weight(cpu, starting, now);
+  }
+  cpu->entry = index;
+  cpu->owner = owner;
+  cpu->since = now;
+
+  if (weight == 0 && cpu->weight == 0) return;
+  if (weight == 0) unread->time += now - cpu->last_read;
+  cpu->last_read = now;
+  if (settings.counters == 0) return;
+  const __u64 before = bpf_ktime_get_ns();
+  read_counters();
+  charge(charged, weight != 0 ? weight : 1);
+  spend(cpu, bpf_ktime_get_ns() - before);
+}
+
+// Some kernels do not trace every switch. If the task on the CPU is not the one last seen, it gets
+// the slice: there is no telling when it came, and what is not traced is usually brief.
+static __always_inline void catch_up(struct hook_cpu* cpu, struct task_struct* current) {
+  if (!cpu->running || current->pid == cpu->pid) return;
+  cpu->missed_switches += 1;
+  cpu->pid = current->pid;
+  cpu->owner = owner_of(current);
+  cpu->entry = entry_for(cpu, current, cpu->owner);
+}
+
+SEC("tp_btf/sched_switch")
+int on_switch(__u64* arguments) {
+  struct hook_cpu* cpu = this_cpu();
+  if (!cpu || !cpu->running) return 0;
+  // Timing every call would double its cost.
+  const __u64 start = next_random(cpu) % TIMED_ONE_IN == 0 ? bpf_ktime_get_ns() : 0;
+  struct task_struct* next = (struct task_struct*)arguments[2];
+  const __u64 owner = owner_of(next);
+  catch_up(cpu, (struct task_struct*)arguments[1]);
+  cpu->pid = next->pid;
+  cpu->switches += 1;
+  if (owner != cpu->owner) cut(cpu, next, owner, 0);
+  if (start != 0) cpu->hook_time += (bpf_ktime_get_ns() - start) * TIMED_ONE_IN;
+  return 0;
+}
+
+// User space runs this on each CPU, and then owns the table that was being filled.
+SEC("raw_tp")
+int flush(void* unused) {
+  struct hook_cpu* cpu = this_cpu();
+  if (!cpu || !cpu->enabled) return 0;
+  struct task_struct* task = bpf_get_current_task_btf();
+  catch_up(cpu, task);
+  cut(cpu, task, owner_of(task), 1);
+  cpu->pid = task->pid;
+  cpu->running = 1;
+  return 0;
+}
+
+// Runs on the mover's CPU. A moved task that runs elsewhere is caught by a flush. The kernel's own
+// call on that CPU, __perf_cgroup_move, is no help: it may be skipped or closed to tracing.
+SEC("tp_btf/cgroup_attach_task")
+int on_move(__u64* arguments) {
+  struct hook_cpu* cpu = this_cpu();
+  if (!cpu || !is_in_our_hierarchy((struct cgroup*)arguments[0])) return 0;
+  struct task_struct* mover = bpf_get_current_task_btf();
+  const __u64 owner = owner_of(mover);
+  if (cpu->running && owner != cpu->owner) {
+    cut(cpu, mover, owner, 0);
+    cpu->pid = mover->pid;
+  }
+  struct task_struct* moved = (struct task_struct*)arguments[2];
+  const int is_mover = moved->pid == mover->pid;
+  if (moved->signal->nr_threads > 1 || (!is_mover && moved->__state == TASK_RUNNING)) {
+    ask_for_flush(cpu);
+  }
+  return 0;
+}
+
+// The kernel holds a lock with interrupts off around these tracepoints, so the scratch is safe.
+static __always_inline int announce(__u64 kind, struct cgroup* cgroup) {
+  struct hook_cpu* cpu = this_cpu();
+  if (!cpu || !is_in_our_hierarchy(cgroup)) return 0;
+  cpu->notice.kind = kind;
+  cpu->notice.cgroup = id_of(cgroup);
+  cpu->notice.parent = id_of(parent_of(cgroup));
+  __u64 length = 0;
+  if (kind == HOOK_CGROUP_MADE) {
+    length =
+        bpf_probe_read_kernel_str(cpu->name, sizeof cpu->name, BPF_CORE_READ(cgroup, kn, name));
+  }
+  if (length <= sizeof cpu->name) notify(cpu, &cpu->notice, sizeof cpu->notice + length);
+  return 0;
+}
+
+SEC("tp_btf/cgroup_mkdir")
+int on_mkdir(__u64* arguments) {
+  return announce(HOOK_CGROUP_MADE, (struct cgroup*)arguments[0]);
+}
+
+SEC("tp_btf/cgroup_rmdir")
+int on_rmdir(__u64* arguments) {
+  return announce(HOOK_CGROUP_REMOVED, (struct cgroup*)arguments[0]);
+}
+
+SEC("tp_btf/cgroup_rename")
+int on_rename(__u64* arguments) {
+  return announce(HOOK_CGROUP_RENAMED, (struct cgroup*)arguments[0]);
+}

@@ -1,0 +1,47 @@
+// The kernel's fields that the hook reads. libbpf finds their places in the running kernel.
+#pragma once
+
+#include <linux/types.h>
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct kernfs_node {
+  const char* name;
+  __u64 id;
+};
+
+struct cgroup_root {
+  unsigned int subsys_mask;
+  int hierarchy_id;
+};
+
+struct cgroup_subsys_state {
+  struct cgroup* cgroup;
+  struct cgroup_subsys_state* parent;
+};
+
+struct cgroup {
+  struct cgroup_subsys_state self;
+  struct kernfs_node* kn;
+  struct cgroup_root* root;
+};
+
+struct css_set {
+  struct cgroup_subsys_state* subsys[1];
+  struct cgroup* dfl_cgrp;
+};
+
+struct signal_struct {
+  int nr_threads;
+};
+
+struct task_struct {
+  int pid;
+  unsigned int __state;
+  struct css_set* cgroups;
+  struct signal_struct* signal;
+};
+
+#pragma clang attribute pop
+
+enum cgroup_subsys_id { perf_event_cgrp_id };

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "base/result.h"
+#include "hook/shape.h"
+
+struct bpf_object;
+
+namespace pmu {
+
+using BpfObject = std::unique_ptr<bpf_object, void (*)(bpf_object*)>;
+
+/// Loads the embedded program with its maps sized for the shape, and for CPU numbers below
+/// `cpu_slots`. The error has a cause and a remedy, but no `what`.
+Result<BpfObject> load_program(const HookShape& shape, std::size_t cpu_slots);
+
+/// The error for a BPF call that failed with `error_number`.
+Error bpf_error(std::string_view action, int error_number);
+
+}  // namespace pmu

@@ -1,0 +1,18 @@
+#include "hook/shape.h"
+
+#include <algorithm>
+
+namespace pmu {
+
+std::size_t HookShape::entry_bytes() const {
+  return sizeof(hook_entry) + words() * sizeof(std::uint64_t);
+}
+
+std::size_t HookShape::capacity() const {
+  constexpr std::size_t kAllTablesBytes = std::size_t{48} << 20;
+  constexpr std::size_t kFewestEntries = 64;
+  return std::clamp<std::size_t>(kAllTablesBytes / (2 * cpus.size() * entry_bytes()),
+                                 kFewestEntries, HOOK_BUCKETS);
+}
+
+}  // namespace pmu

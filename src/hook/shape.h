@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "hook/shared_memory.h"
+#include "os/topology.h"
+
+namespace pmu {
+
+/// What the hook is built for.
+struct HookShape {
+  CpuList cpus;
+  std::size_t counters = 0;
+  /// For each group that may be multiplexed, its first counter. Ascending.
+  std::vector<std::uint8_t> leaders;
+  /// The share of each CPU that reading the counters may take. Empty reads them at every switch.
+  std::optional<double> budget;
+  int cgroup_version = 2;
+
+  [[nodiscard]] std::size_t words() const { return counters + 2 * leaders.size(); }
+  [[nodiscard]] std::size_t entry_bytes() const;
+  /// Entries in each table. It shrinks on large machines, whose tables are then drained more often.
+  [[nodiscard]] std::size_t capacity() const;
+};
+
+}  // namespace pmu

@@ -1,0 +1,112 @@
+// What the BPF program and user space both see. This is C, for both compilers.
+#pragma once
+
+#include <linux/types.h>
+
+// NOLINTBEGIN(readability-identifier-naming, modernize-use-using)
+
+enum {
+  HOOK_MAX_COUNTERS = 64,
+  // A word for each counter, then two for each group on a PMU: its times enabled and running.
+  HOOK_MAX_WORDS = 3 * HOOK_MAX_COUNTERS,
+  HOOK_ANCESTORS = 3,
+  HOOK_BUCKETS = 4096,
+  HOOK_NAME_BYTES = 4096,
+  // The budget is a share of this.
+  HOOK_WHOLE_BUDGET = 1 << 20,
+};
+
+// Every table starts with these entries.
+enum {
+  // What was counted in the slices for which the counters were not read.
+  HOOK_ENTRY_UNREAD,
+  HOOK_ENTRY_IDLE,
+  // Cgroups for which the table had no room, nor for any near ancestor.
+  HOOK_ENTRY_OVERFLOW,
+  HOOK_FIXED_ENTRIES,
+};
+
+// Fixed when the program is loaded, so that the verifier knows every bound.
+struct hook_settings {
+  __u32 counters;
+  __u32 timed_groups;
+  // Entries in each table. Each CPU has two tables: one is filled while the other is drained.
+  __u32 capacity;
+  // HOOK_WHOLE_BUDGET turns the governor off.
+  __u32 budget;
+  __u32 cgroup_version;
+  // For each timed group, the counter that leads it.
+  __u8 leaders[HOOK_MAX_COUNTERS];
+};
+
+// What one cgroup did on one CPU since that CPU was last flushed. Its words follow it: the sum over
+// the sampled slices, each multiplied by its weight.
+struct hook_entry {
+  __u64 cgroup;
+  // Parent first, for a cgroup that user space has not heard of.
+  __u64 ancestors[HOOK_ANCESTORS];
+  // These two are exact.
+  __u64 time;
+  __u64 switches;
+  // The part of `time` for which the counters were read.
+  __u64 read_time;
+  // Time of unread slices whose counts are in the words too, and have to be taken out.
+  __u64 borrowed_time;
+  // The governor's view of the switch rate: slices in this window and in the one before.
+  __u32 window;
+  __u32 slices;
+  __u32 slices_before;
+  __u32 next_in_bucket;
+};
+
+enum { HOOK_CGROUP_MADE, HOOK_CGROUP_REMOVED, HOOK_CGROUP_RENAMED, HOOK_FLUSH_WANTED };
+
+// A record in the ring buffer. For HOOK_CGROUP_MADE the name follows it.
+struct hook_notice {
+  __u64 kind;
+  __u64 cgroup;
+  __u64 parent;
+};
+
+struct hook_cpu {
+  // Set once by user space: where this CPU's tables start.
+  __u32 first_entry;
+  __u32 enabled;
+
+  __u32 running;
+  // Which table is being filled, and the entries in use in it and in the one last flushed.
+  __u32 table;
+  __u32 used;
+  __u32 flushed;
+
+  // The slice that is running. Its weight is 0 if the counters were not read at its start.
+  __u32 entry;
+  __u32 weight;
+  __s32 pid;
+  __u64 owner;
+  __u64 since;
+  __u64 switches;
+
+  __u64 random;
+  // Nanoseconds, multiplied by HOOK_WHOLE_BUDGET.
+  __s64 credit;
+  // A running average of one read of all counters, in sixteenths of a nanosecond.
+  __u64 read_cost;
+  __u64 last_read;
+
+  // These only grow.
+  __u64 hook_time;
+  __u64 reading_time;
+  __u64 displaced_slices;
+  __u64 lost_notices;
+  __u64 missed_switches;
+
+  __u64 last_words[HOOK_MAX_WORDS];
+  __u64 words[HOOK_MAX_WORDS];
+  __u16 buckets[HOOK_BUCKETS];
+  // Scratch, too large for the stack.
+  struct hook_notice notice;
+  char name[HOOK_NAME_BYTES];
+} __attribute__((aligned(128)));
+
+// NOLINTEND(readability-identifier-naming, modernize-use-using)
