@@ -47,18 +47,6 @@ void add_counted_group(SharedPlan& plan, PlannedGroup group) {
   plan.places.push_back(place);
 }
 
-/// A word without the counts of the unread slices that came into it with a long one. Those are
-/// priced at the rate of the CPU's other unread slices.
-std::uint64_t own_share(const HookEntry& entry, std::size_t word) {
-  const std::uint64_t sum = entry.words[word];
-  const std::uint64_t borrowed = entry.head->borrowed_time;
-  if (borrowed == 0) return sum;
-  return saturating_subtract(
-      sum, entry.unread_time > 0
-               ? multiply_divide(entry.unread_words[word], borrowed, entry.unread_time)
-               : multiply_divide(sum, borrowed, entry.head->time + borrowed));
-}
-
 }  // namespace
 
 Result<SharedPlan> plan_for_hook(std::span<const PlannedGroup> groups) {
@@ -104,14 +92,12 @@ Interval interval_of(const HookEntry& entry, const PlannedGroup& group, const Wo
     return interval;
   }
 
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    counts[i] = own_share(entry, place.first_counter + i);
-  }
+  std::ranges::copy(entry.words.subspan(place.first_counter, counts.size()), counts.begin());
   interval.read_share =
       static_cast<double>(entry.head->read_time) / static_cast<double>(entry.head->time);
-  if (place.times && entry.head->read_time > 0) {
-    const std::uint64_t enabled = own_share(entry, *place.times);
-    const std::uint64_t running = std::min(own_share(entry, *place.times + 1), enabled);
+  if (place.times) {
+    const std::uint64_t enabled = entry.words[*place.times];
+    const std::uint64_t running = std::min(entry.words[*place.times + 1], enabled);
     interval.running = running > 0 ? multiply_divide(time, running, enabled) : 0;
     for (std::uint64_t& count : counts) {
       if (idle && running > 0) count = multiply_divide(count, enabled, running);

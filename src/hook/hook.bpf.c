@@ -172,17 +172,20 @@ __noinline int read_counters(void) {
   return 0;
 }
 
-// Adds what was counted since the last read to an entry, `weight` times.
-__noinline int charge(__u32 key, __u64 weight) {
+// Adds what was counted since the last read to an entry of the table, `weight` times.
+__noinline int charge(__u32 table, __u32 index, __u64 weight) {
+  const __u32 entry_key = table + index;
+  const __u32 whole_key = table + HOOK_ENTRY_WHOLE;
   struct hook_cpu* cpu = this_cpu();
-  struct hook_entry* entry = bpf_map_lookup_elem(&entries, &key);
-  if (!cpu || !entry) return 0;
-  __u64* sums = (__u64*)(entry + 1);
+  struct hook_entry* entry = bpf_map_lookup_elem(&entries, &entry_key);
+  struct hook_entry* whole = bpf_map_lookup_elem(&entries, &whole_key);
+  if (!cpu || !entry || !whole) return 0;
   const __u32 words = settings.counters + 2 * settings.timed_groups;
   for (__u32 i = 0; i < words && i < HOOK_MAX_WORDS; ++i) {
     const __s64 step = cpu->words[i] - cpu->last_words[i];
     const __u64 progress = step & ~(step >> 63);
-    sums[i] += progress * weight;
+    ((__u64*)(entry + 1))[i] += progress * weight;
+    ((__u64*)(whole + 1))[i] += progress;
     cpu->last_words[i] += progress;
   }
   return 0;
@@ -211,7 +214,7 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
   // short slices before it, and user space takes those out.
   const int governed = settings.budget < HOOK_WHOLE_BUDGET && settings.counters > 0;
   const __u32 weight = governed && is_long(cpu, length, settings.budget) ? 1 : cpu->weight;
-  const __u32 charged = table + (weight != 0 ? cpu->entry : HOOK_ENTRY_UNREAD);
+  const __u32 charged = weight != 0 ? cpu->entry : HOOK_ENTRY_UNREAD;
   if (weight != 0) {
     ending->read_time += length;
     ending->borrowed_time += cpu->since - cpu->last_read;
@@ -233,13 +236,13 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
   cpu->owner = owner;
   cpu->since = now;
 
-  if (weight == 0 && cpu->weight == 0) return;
+  if (weight == 0 && cpu->weight == 0 && !flip) return;
   if (weight == 0) unread->time += now - cpu->last_read;
   cpu->last_read = now;
   if (settings.counters == 0) return;
   const __u64 before = bpf_ktime_get_ns();
   read_counters();
-  charge(charged, weight != 0 ? weight : 1);
+  charge(table, charged, weight != 0 ? weight : 1);
   spend(cpu, bpf_ktime_get_ns() - before);
 }
 

@@ -64,21 +64,17 @@ struct Hook::State {
     const std::size_t stride = shape.entry_bytes();
     std::byte* table =
         entries.get() + (state.first_entry + (state.table ^ 1) * shape.capacity()) * stride;
-    const auto head = [&](std::size_t index) {
-      return reinterpret_cast<const hook_entry*>(table + index * stride);
+    const auto entry = [&](std::size_t index) {
+      auto* head = reinterpret_cast<hook_entry*>(table + index * stride);
+      return HookEntry{
+          number, index, head, {reinterpret_cast<std::uint64_t*>(head + 1), shape.words()}};
     };
-    const auto words = [&](std::size_t index) {
-      return std::span{reinterpret_cast<const std::uint64_t*>(head(index) + 1), shape.words()};
-    };
-    for (std::size_t index = HOOK_ENTRY_UNREAD + 1; index < state.flushed; ++index) {
-      if (head(index)->time == 0) continue;
-      flushed.push_back({.cpu = number,
-                         .index = index,
-                         .head = head(index),
-                         .words = words(index),
-                         .unread_time = head(HOOK_ENTRY_UNREAD)->time,
-                         .unread_words = words(HOOK_ENTRY_UNREAD)});
+    const std::size_t first = flushed.size();
+    for (std::size_t index = HOOK_ENTRY_IDLE; index < state.flushed; ++index) {
+      if (entry(index).head->time > 0) flushed.push_back(entry(index));
     }
+    estimate_words(std::span{flushed}.subspan(first), entry(HOOK_ENTRY_UNREAD),
+                   entry(HOOK_ENTRY_WHOLE));
     to_clear.emplace_back(table, state.flushed * stride);
   }
 

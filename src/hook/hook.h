@@ -7,21 +7,10 @@
 
 #include "base/clock.h"
 #include "base/result.h"
+#include "hook/estimates.h"
 #include "hook/shape.h"
 
 namespace pmu {
-
-/// An entry of a table that has been flushed.
-struct HookEntry {
-  int cpu = 0;
-  /// Its place in the table, which tells the fixed entries apart.
-  std::size_t index = 0;
-  const hook_entry* head = nullptr;
-  std::span<const std::uint64_t> words;
-  /// The same table's HOOK_ENTRY_UNREAD.
-  std::uint64_t unread_time = 0;
-  std::span<const std::uint64_t> unread_words;
-};
 
 struct HookStatistics {
   /// The whole hook's, from a sample of its calls, and the part that went to reading counters.

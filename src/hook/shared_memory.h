@@ -20,6 +20,8 @@ enum {
 enum {
   // What was counted in the slices for which the counters were not read.
   HOOK_ENTRY_UNREAD,
+  // All that the CPU counted.
+  HOOK_ENTRY_WHOLE,
   HOOK_ENTRY_IDLE,
   // Cgroups for which the table had no room, nor for any near ancestor.
   HOOK_ENTRY_OVERFLOW,

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::minutes kWarningInterval{10};
 constexpr std::chrono::minutes kTidyInterval{1};
-constexpr std::size_t kExpiriesWorthReleasing = 256;
+constexpr std::size_t kWorthReleasing = 512;
 
 }  // namespace
 
@@ -37,6 +37,11 @@ void Roster::removed(CgroupId id) {
   if (ledger_.counted() == counted) return;
   while (!dropped_.empty() && admit(Cgroup{dropped_.begin()->second.cgroup})) {
   }
+}
+
+void Roster::settled(CgroupId cgroup) {
+  ledger_.forget(cgroup);
+  ++freed_since_release_;
 }
 
 void Roster::attend() {
@@ -102,10 +107,10 @@ bool Roster::admit(const Cgroup& cgroup) {
 }
 
 void Roster::expire() {
-  expired_since_release_ += ledger_.expire(now_);
-  if (expired_since_release_ >= (ledger_.lingering() == 0 ? 1 : kExpiriesWorthReleasing)) {
+  freed_since_release_ += ledger_.expire(now_);
+  if (freed_since_release_ >= (ledger_.lingering() == 0 ? 1 : kWorthReleasing)) {
     release_free_memory();
-    expired_since_release_ = 0;
+    freed_since_release_ = 0;
   }
 }
 

@@ -37,7 +37,7 @@ class Roster final : private EngineClient {
   void add(CgroupId cgroup, std::size_t group, std::span<const Interval> cpus) override;
   void appeared(const Cgroup& cgroup) override;
   void removed(CgroupId id) override;
-  void settled(CgroupId cgroup) override { ledger_.forget(cgroup); }
+  void settled(CgroupId cgroup) override;
   [[nodiscard]] bool knows(CgroupId cgroup) const override { return ledger_.tracks(cgroup); }
 
   Result<> start_counting(const Cgroup& cgroup);
@@ -55,7 +55,7 @@ class Roster final : private EngineClient {
   std::map<CgroupId, Dropped> dropped_;
   std::optional<Error> last_drop_;
   std::map<Reason, Instant> warned_at_;
-  std::size_t expired_since_release_ = 0;
+  std::size_t freed_since_release_ = 0;
 };
 
 }  // namespace pmu

@@ -31,11 +31,9 @@ TEST(SharedPlan, LetsKindsOfCoreShareTheirPlaces) {
 /// One entry of a plan that counts cycles: its words are the count, time enabled and time running.
 class CyclesEntry : public testing::Test {
  protected:
-  Interval interval(const hook_entry& head, const std::vector<std::uint64_t>& words,
+  Interval interval(const hook_entry& head, std::vector<std::uint64_t> words,
                     std::size_t index = HOOK_FIXED_ENTRIES) {
-    const std::vector<std::uint64_t> unread{600, 300, 300};
-    const HookEntry entry{
-        .index = index, .head = &head, .words = words, .unread_time = 300, .unread_words = unread};
+    const HookEntry entry{.index = index, .head = &head, .words = words};
     return interval_of(entry, plan_.groups[0], plan_.places[0], {&count_, 1});
   }
 
@@ -50,11 +48,6 @@ TEST_F(CyclesEntry, KeepsMultiplexingApartFromTheGovernorsShare) {
   EXPECT_EQ(result.enabled, 1000);
   EXPECT_EQ(result.running, 500);
   EXPECT_EQ(result.read_share, 0.1);
-}
-
-TEST_F(CyclesEntry, GivesBackWhatALongSliceBorrowedAtTheRateOfUnreadSlices) {
-  const hook_entry head{.time = 1000, .read_time = 1000, .borrowed_time = 50};
-  EXPECT_EQ(interval(head, {5100, 1050, 1050}).counts[0], 5000);
 }
 
 TEST_F(CyclesEntry, HasNoRunningTimeWhenItsGroupWasOffThePmu) {

@@ -162,12 +162,16 @@ TEST_P(EachEngine, ReturnsToWhereItBeganAfter5000Cgroups) {
   const std::size_t descriptors_before = exporter.descriptors();
 
   churn(50);
-  const double memory_after = exporter.memory("RssAnon");
+  double memory_after = 0;
+  // A sanitizer keeps freed memory; there its leak check at exit does this job.
+  EXPECT_TRUE(eventually([&] {
+    (void)exporter.scrape();
+    memory_after = exporter.memory("RssAnon");
+    return PMU_SANITIZED || memory_after - memory_before < 512 * 1024;
+  }));
   std::printf("heap and stacks: %.0f before, %.0f after; descriptors: %zu before, %zu after\n",
               memory_before, memory_after, descriptors_before, exporter.descriptors());
   EXPECT_EQ(exporter.descriptors(), descriptors_before);
-  // A sanitizer keeps freed memory; there its leak check at exit does this job.
-  EXPECT_TRUE(PMU_SANITIZED || memory_after - memory_before < 512 * 1024);
   EXPECT_TRUE(eventually([&] { return dying_below(top()) == 0; })) << dying_below(top());
   const Outcome watches =
       run({"grep", "-rh", "^inotify", fmt::format("/proc/{}/fdinfo", exporter.process().pid())});
