@@ -35,6 +35,10 @@ std::string_view name_of(Reason reason) {
       return "permission";
     case Reason::kGroupTooLarge:
       return "group_too_large";
+    case Reason::kNeverScheduled:
+      return "never_scheduled";
+    case Reason::kPaused:
+      return "paused";
     case Reason::kDescriptorLimit:
       return "descriptor_limit";
     case Reason::kCgroupsMax:

@@ -12,6 +12,8 @@ enum class Reason {
   kNotSupported,
   kPermission,
   kGroupTooLarge,
+  kNeverScheduled,
+  kPaused,
   kDescriptorLimit,
   kCgroupsMax,
   kInvalidInput,

@@ -44,6 +44,7 @@ void add_web_flags(CLI::App& app, WebSettings& web) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->delimiter(',')
       ->default_str(web.addresses[0].text());
+  app.add_flag("--web.enable-lifecycle", web.enable_lifecycle, "Allow POST /-/reload");
   app.add_option("--web.telemetry-path", web.telemetry_path, "Where the metrics are served")
       ->check([](const std::string& path) {
         return path.starts_with('/') && !path.starts_with("/-/")
@@ -73,6 +74,8 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
   add_path("--path.cgroupfs", host.paths.cgroupfs,
            "The cgroup tree, or a directory of mounts; by default found from the mount table");
 
+  app.add_option("--pause.file", host.pause_file,
+                 "While this file exists, release the hardware counters");
   add_choice(app, "--engine", host.engine, {"auto", "shared", "per-cgroup"},
              "How cgroups are counted; auto prefers shared");
   app.add_option("--engine.per-cgroup.max-events", host.max_open_events,

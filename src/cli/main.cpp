@@ -41,7 +41,6 @@ ExitStatus run(Invocation invocation) {
   }
   for (const Error& warning : config->warnings) report(invocation, log, LogLevel::kWarn, warning);
   invocation.exporter.counting = std::move(config->counting);
-  if (config->only_inexact_ratios) invocation.exporter.scrape.ratios = RatioSeries::kInexact;
 
   const ExitStatus status = dispatch(invocation, log);
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;

@@ -12,7 +12,8 @@ void Scraper::scrape(const Collectors& wanted, const Sink& sink) {
   // A snapshot that is shared with another scrape may hold more than this one asked for.
   const auto snapshot = monitor_.snapshot(wanted.perf);
   if (const auto& core = snapshot->core; core && wanted.perf.core) {
-    write_core_series(writer, core->values, settings_.ratios);
+    write_core_series(writer, core->values,
+                      snapshot->only_inexact_ratios ? RatioSeries::kInexact : RatioSeries::kAll);
     describe_collector(own, "core", core->success, core->duration);
   }
   if (const auto& uncore = snapshot->uncore; uncore && wanted.perf.uncore) {

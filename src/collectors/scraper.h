@@ -15,7 +15,6 @@ struct Collectors {
 };
 
 struct ScrapeSettings {
-  RatioSeries ratios = RatioSeries::kAll;
   bool infiniband = true;
   Filter infiniband_devices;
   std::string sysfs;

@@ -45,7 +45,7 @@ Result<bool> read_only_inexact(const Field& field) {
 Result<> read_core(const Field& core, Config& config) {
   PMU_TRY(core.expect_keys({"events", "custom_events", "per_cpu", "scaling_ratio"}));
   PMU_TRY(assign(core, "per_cpu", config.counting.per_cpu, &Field::boolean));
-  return assign(core, "scaling_ratio", config.only_inexact_ratios, read_only_inexact);
+  return assign(core, "scaling_ratio", config.counting.only_inexact_ratios, read_only_inexact);
 }
 
 Result<> check_selection(const Field& list) {

@@ -11,8 +11,6 @@ namespace pmu {
 
 struct Config {
   CountingSettings counting;
-  /// `core.scaling_ratio: inexact`
-  bool only_inexact_ratios = false;
   /// What was accepted, but may not be what the user meant.
   std::vector<Error> warnings;
 };

@@ -17,6 +17,7 @@ struct ExporterSettings {
 struct WebSettings {
   std::vector<ListenAddress> addresses;
   std::string telemetry_path;
+  bool enable_lifecycle = false;
 };
 
 /// Serves until SIGTERM or SIGINT. Call it before any thread exists.

@@ -39,6 +39,10 @@ struct EventSpec {
   /// What one count is worth, in `unit`, where the kernel says so.
   double scale = 1;
   std::string unit;
+  /// Core members of one group that share a label are summed into it, each times its weight.
+  std::int64_t weight = 1;
+
+  bool operator==(const EventSpec&) const = default;
 };
 
 }  // namespace pmu

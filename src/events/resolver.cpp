@@ -204,7 +204,9 @@ bool Catalog::has_cpu_pmu() const {
   return std::ranges::any_of(pmus, [](const Pmu& pmu) { return pmu.kind == Pmu::Kind::kCpu; });
 }
 
-Catalog read_catalog(const std::string& sysfs, const Topology& topology) {
+Catalog read_catalog(const HostPaths& paths, const std::string& /*cpuid*/,
+                     const Topology& topology) {
+  const std::string& sysfs = paths.sysfs;
   return {.online = topology.online,
           .pmus = read_pmus(sysfs),
           .tracepoints = [sysfs](std::string_view system, std::string_view name) {

@@ -7,6 +7,7 @@
 #include "base/result.h"
 #include "events/pmu.h"
 #include "events/request.h"
+#include "os/paths.h"
 
 namespace pmu {
 
@@ -28,7 +29,8 @@ struct Catalog {
   [[nodiscard]] bool has_cpu_pmu() const;
 };
 
-Catalog read_catalog(const std::string& sysfs, const Topology& topology);
+/// `cpuid` names the CPU to resolve events for; empty means this one.
+Catalog read_catalog(const HostPaths& paths, const std::string& cpuid, const Topology& topology);
 
 /// The event's encoding on each PMU that counts it. Never an empty list.
 Result<std::vector<EventSpec>> resolve(const Catalog& catalog, Scope scope,

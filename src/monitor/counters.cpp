@@ -46,11 +46,11 @@ auto timed(bool success, Read read) {
 }  // namespace
 
 Counters::Counters(const CountingSettings& counting, const HostSettings& host, const Log& log)
-    : enabled_(host.scopes) {
+    : enabled_(host.scopes), only_inexact_ratios_(counting.only_inexact_ratios) {
   if (!enabled_.core && !enabled_.uncore) return;
   raise_descriptor_limit();
   const auto topology = read_topology(host.paths.sysfs);
-  const Catalog catalog = read_catalog(host.paths.sysfs, topology ? *topology : Topology{});
+  const Catalog catalog = read_catalog(host.paths, host.cpuid, topology ? *topology : Topology{});
   if (enabled_.core) core_plan_ = make_plan(catalog, Scope::kCore, counting.groups);
   if (enabled_.uncore) uncore_plan_ = make_plan(catalog, Scope::kUncore, counting.groups);
 
@@ -104,7 +104,7 @@ void Counters::attend() {
 Snapshot Counters::read(Scopes scopes) {
   // A cgroup that was made or removed before the request shows as such.
   attend();
-  Snapshot snapshot{.events = statuses()};
+  Snapshot snapshot{.events = statuses(), .only_inexact_ratios = only_inexact_ratios_};
   if (scopes.core && enabled_.core) {
     snapshot.core = timed(healthy_.core, [&] { return roster_ ? roster_->read() : CgroupTable{}; });
   }

@@ -34,6 +34,7 @@ class Counters {
 
   Scopes enabled_;
   Scopes healthy_;
+  bool only_inexact_ratios_;
   Plan core_plan_;
   Plan uncore_plan_;
   std::optional<UncoreCounters> uncore_;

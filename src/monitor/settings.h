@@ -21,6 +21,8 @@ struct CountingSettings {
   /// The config's own groups come before the profiles', so that theirs is the count reported.
   std::vector<GroupRequest> groups;
   bool per_cpu = false;
+  /// `core.scaling_ratio: inexact`
+  bool only_inexact_ratios = false;
   CgroupSettings cgroups;
   /// `overhead.budget`, as a share; empty for `off`.
   std::optional<double> budget;
@@ -34,6 +36,10 @@ struct Scopes {
 /// Where and how to count. Flags set this.
 struct HostSettings {
   HostPaths paths;
+  /// Empty for this machine's CPU.
+  std::string cpuid;
+  /// While this file exists, the hardware counters are released.
+  std::string pause_file;
   Scopes scopes;
   EngineChoice engine = EngineChoice::kAuto;
   std::size_t max_open_events = 65536;

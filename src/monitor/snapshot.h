@@ -40,6 +40,8 @@ struct Snapshot {
   std::string engine;
   std::optional<CgroupCensus> cgroups;
   std::optional<HookStatistics> hook;
+  bool only_inexact_ratios = false;
+  bool last_reload_successful = true;
   std::optional<ScopeReading<CgroupTable>> core;
   std::optional<ScopeReading<std::vector<UncoreSeries>>> uncore;
 };

@@ -10,6 +10,8 @@ struct HostPaths {
   std::string procfs = "/proc";
   /// Empty: found from the mount table.
   std::string cgroupfs;
+  /// Empty: no vendor tables.
+  std::string event_tables;
 };
 
 }  // namespace pmu

@@ -17,6 +17,9 @@ struct UncoreSeries {
   /// Empty where the kernel does not know the CPU's socket.
   std::optional<int> socket;
   Measurement measurement;
+  /// The profile that asked for the event, and its spec's scale.
+  std::string profile;
+  double scale = 1;
 };
 
 /// Counts each uncore group on every CPU of its PMU's `cpumask`, and sums the dies of a socket.

@@ -30,7 +30,7 @@ TEST(Config, HasDefaults) {
   const Config config = value_of(load_config(""));
   EXPECT_EQ(config.counting.cgroups.linger, 2min);
   EXPECT_EQ(config.counting.cgroups.max, 16384);
-  EXPECT_FALSE(config.counting.per_cpu || config.only_inexact_ratios);
+  EXPECT_FALSE(config.counting.per_cpu || config.counting.only_inexact_ratios);
   EXPECT_THAT(config.warnings, IsEmpty());
 }
 

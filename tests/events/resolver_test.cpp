@@ -115,7 +115,7 @@ TEST(Pmus, AreUncoreByTheirCpumaskWhateverTheirName) {
 TEST(Pmus, OfARecordedTreeHaveSplitFieldsScalesAndUnits) {
   const std::string tree = shared_data("pmu/go-perfevent");
   if (!path_exists(tree)) GTEST_SKIP() << "NOT TESTED: " << tree << " is absent";
-  const Catalog host = read_catalog(tree, {.online = {0}});
+  const Catalog host = read_catalog({.sysfs = tree}, "", {.online = {0}});
   EXPECT_EQ(core("mem-stores", host), "cpu 4 0x82d0 on 0");
   EXPECT_EQ(core("fake/splitevent=0xf/", host), "fake 4 0x2d on 0");
   const EventSpec scaled = value_of(resolve(host, Scope::kCore, request("fake/scaled/"))).at(0);
