@@ -15,7 +15,7 @@ using test::TestCgroup;
 
 struct Rhythm {
   const char* name;
-  std::function<std::size_t(std::uint64_t round)> play;
+  test::Rally::Play play;
 };
 
 bool in_first_half_of(Duration period) {
@@ -27,7 +27,10 @@ void measure_rhythm(const TestCgroup& top, const Rhythm& rhythm) {
   const TestCgroup noisy{top, "noisy"};
   const TestCgroup partner{top, "partner"};
   const TestCgroup quiet{top, "quiet"};
-  const test::Rally rally{noisy, partner, 1, rhythm.play};
+  // The partner faults too. Otherwise the CPU's total would give the answer away.
+  test::Pages pages;
+  const test::Rally rally{noisy, partner, 1, rhythm.play,
+                          [&](std::uint64_t) { return pages.touch(1); }};
   const auto neighbour = quiet.start([] {
     test::pin_to(1);
     test::steady_faults(10, 10ms)();

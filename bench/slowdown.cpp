@@ -122,14 +122,16 @@ void measure_server(const TestCgroup& top) {
     return test::run(Arguments{"redis-cli", "-h", "127.0.0.1", "-p", port} + command).out;
   };
 
-  test::Program redis{{"redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir",
-                       directory.root()}};
+  // On one CPU every wait is a switch between the cgroups, and all that counting takes is lost to
+  // the load.
+  test::Program redis{{"taskset", "-c", "1", "redis-server", "--bind", "127.0.0.1", "--port", port,
+                       "--save", "", "--dir", directory.root()}};
   server.adopt(redis.child().pid());
   if (!test::eventually([&] { return send({"ping"}) == "PONG\n"; })) {
     throw std::runtime_error{"redis did not start: " + redis.out()};
   }
-  test::Program load{{"redis-benchmark", "-h", "127.0.0.1", "-p", port, "-c", "50", "-n",
-                      "500000000", "-q", "incr", "requests"}};
+  test::Program load{{"taskset", "-c", "1", "redis-benchmark", "-h", "127.0.0.1", "-p", port, "-c",
+                      "50", "-n", "500000000", "-q", "incr", "requests"}};
   client.adopt(load.child().pid());
 
   const Fd connection = test::connect_to(std::stoi(port));

@@ -28,14 +28,17 @@ Result<Collectors> select_collectors(const NamedValues& query) {
   return named.value_or(Collectors{});
 }
 
+HttpResponse only_allowing(const std::string& methods) {
+  HttpResponse response = HttpResponse::text(405, fmt::format("This route takes {}.\n", methods));
+  response.headers = {{"Allow", methods}};
+  return response;
+}
+
 }  // namespace
 
 HttpResponse Routes::operator()(const HttpRequest& request) const {
-  if (request.method != "GET" && request.method != "HEAD") {
-    HttpResponse response = HttpResponse::text(405, "Use GET.\n");
-    response.headers = {{"Allow", "GET, HEAD"}};
-    return response;
-  }
+  if (request.path == "/-/reload") return reload(request);
+  if (request.method != "GET" && request.method != "HEAD") return only_allowing("GET, HEAD");
   if (request.path == telemetry_path_) return metrics(request);
   if (request.path == "/-/healthy") return HttpResponse::text(200, "Healthy.\n");
   if (request.path == "/-/ready") {
@@ -45,6 +48,14 @@ HttpResponse Routes::operator()(const HttpRequest& request) const {
   return HttpResponse::text(
       request.path == "/" ? 200 : 404,
       fmt::format("pmu-exporter {}\nMetrics are at {}\n", version(), telemetry_path_));
+}
+
+HttpResponse Routes::reload(const HttpRequest& request) const {
+  if (!reload_) return HttpResponse::text(403, "Start the exporter with --web.enable-lifecycle.\n");
+  if (request.method != "POST") return only_allowing("POST");
+  const auto reloaded = reload_();
+  return reloaded ? HttpResponse::text(200, "Reloaded.\n")
+                  : HttpResponse::text(500, reloaded.error().message() + "\n");
 }
 
 HttpResponse Routes::metrics(const HttpRequest& request) const {

@@ -9,17 +9,25 @@ namespace pmu {
 
 class Routes {
  public:
-  Routes(std::string telemetry_path, const Monitor& monitor, Scraper& scraper)
-      : telemetry_path_(std::move(telemetry_path)), monitor_(monitor), scraper_(scraper) {}
+  using Reload = std::function<Result<>()>;
+
+  /// Without `reload`, its route is refused.
+  Routes(std::string telemetry_path, const Monitor& monitor, Scraper& scraper, Reload reload)
+      : telemetry_path_(std::move(telemetry_path)),
+        monitor_(monitor),
+        scraper_(scraper),
+        reload_(std::move(reload)) {}
 
   HttpResponse operator()(const HttpRequest& request) const;
 
  private:
   [[nodiscard]] HttpResponse metrics(const HttpRequest& request) const;
+  [[nodiscard]] HttpResponse reload(const HttpRequest& request) const;
 
   std::string telemetry_path_;
   const Monitor& monitor_;
   Scraper& scraper_;
+  Reload reload_;
 };
 
 }  // namespace pmu

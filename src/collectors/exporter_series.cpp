@@ -27,6 +27,8 @@ constexpr Family kSuccess{"pmu_exporter_collector_success", kGauge,
                           "1 when the collector could read its source."};
 constexpr Family kDuration{"pmu_exporter_collector_duration_seconds", kGauge,
                            "How long the collector took to read its source."};
+constexpr Family kReloaded{"pmu_exporter_config_last_reload_successful", kGauge,
+                           "0 while the config file is invalid and an earlier one is running."};
 constexpr Family kBuild{"pmu_exporter_build_info", kGauge, "The exporter's version."};
 
 struct ProcessSeries {
@@ -79,6 +81,7 @@ void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot) {
                 event.problem ? 0 : 1);
   }
   if (!snapshot.engine.empty()) metrics.set(kEngine, {{"engine", snapshot.engine}}, 1);
+  metrics.set(kReloaded, {}, snapshot.last_reload_successful ? 1 : 0);
   if (snapshot.cgroups) describe_cgroups(metrics, *snapshot.cgroups);
   if (snapshot.hook) describe_hook(metrics, *snapshot.hook);
 }

@@ -39,6 +39,10 @@ int open_event(const EventSpec& spec, Target target, int leader) {
 
 }  // namespace
 
+bool needs_pmu(const GroupMember& member) {
+  return member.spec.type != PERF_TYPE_SOFTWARE && member.spec.type != PERF_TYPE_TRACEPOINT;
+}
+
 std::optional<Refusal> CounterGroup::open(std::span<const GroupMember> members, Target target) {
   std::vector<Fd> opened;
   opened.reserve(members.size());
@@ -61,10 +65,22 @@ std::optional<Refusal> CounterGroup::start() const {
   return std::nullopt;
 }
 
+/// When a CPU goes offline its groups fall apart, and each member keeps its last value alone.
+bool CounterGroup::read_apart(std::span<std::uint64_t> values) const {
+  for (std::size_t member = 0; member < size(); ++member) {
+    std::array<std::uint64_t, kHeaderWords + 1> alone{};
+    if (::read(descriptor(member), alone.data(), sizeof alone) != sizeof alone) return false;
+    values[member] = alone.back();
+  }
+  return true;
+}
+
 std::optional<Interval> CounterGroup::read(std::span<std::uint64_t> counts) {
   std::array<std::uint64_t, kHeaderWords + kMaxEvents> reading;
   const std::size_t bytes = std::min(previous_.size(), reading.size()) * sizeof reading[0];
-  if (::read(descriptor(0), reading.data(), bytes) != static_cast<ssize_t>(bytes)) {
+  const ssize_t length = ::read(descriptor(0), reading.data(), bytes);
+  if (length != static_cast<ssize_t>(bytes) &&
+      (length <= 0 || !read_apart(std::span{reading}.subspan(kHeaderWords, size())))) {
     return std::nullopt;
   }
   // The kernel's cgroup clock can step back a little; what was seen once is not counted again.

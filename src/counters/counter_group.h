@@ -23,6 +23,9 @@ struct Refusal {
   int error_number = 0;
 };
 
+/// Whether the event takes a counter of some PMU, which others may want too.
+bool needs_pmu(const GroupMember& member);
+
 /// A leader and its members on one CPU: scheduled, started and read as one.
 class CounterGroup {
  public:
@@ -33,13 +36,15 @@ class CounterGroup {
   [[nodiscard]] std::optional<Refusal> start() const;
 
   /// What was counted since the last read, in one system call. `counts` has room for each member.
-  /// Empty if the kernel gave no whole answer, as after the CPU went offline.
+  /// Empty if the kernel gave no answer.
   std::optional<Interval> read(std::span<std::uint64_t> counts);
 
   [[nodiscard]] std::size_t size() const { return descriptors_.size(); }
   [[nodiscard]] int descriptor(std::size_t member) const { return descriptors_[member].get(); }
 
  private:
+  [[nodiscard]] bool read_apart(std::span<std::uint64_t> values) const;
+
   int cpu_ = 0;
   std::vector<Fd> descriptors_;
   /// The last reading, in the kernel's layout.

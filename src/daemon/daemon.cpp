@@ -9,7 +9,7 @@
 namespace pmu {
 namespace {
 
-/// Blocked in every thread that starts later, so that only `sigwait` takes them.
+/// Blocked in every thread that starts later, so that only `wait_for_signal` takes them.
 sigset_t block_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -19,17 +19,28 @@ sigset_t block_signals() {
   return signals;
 }
 
+/// Negative if none came in time.
+int wait_for_signal(const sigset_t& signals, Duration patience) {
+  constexpr std::chrono::seconds kSecond{1};
+  const timespec timeout{.tv_sec = patience / kSecond, .tv_nsec = (patience % kSecond).count()};
+  return sigtimedwait(&signals, nullptr, &timeout);
+}
+
 }  // namespace
 
-Result<> serve(const ExporterSettings& settings, const WebSettings& web, const Log& log) {
+Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigFile config,
+               const Log& log) {
   const sigset_t signals = block_signals();
 
   // The server is destroyed first, so every request in flight still gets its snapshot.
   const auto monitor = Monitor::create();
   PMU_TRY(monitor);
   Scraper scraper{**monitor, settings.scrape, log};
+  Reloader reloader{std::move(config), **monitor, log};
+  Routes::Reload reload;
+  if (web.enable_lifecycle) reload = [&reloader] { return reloader.reload(); };
   const auto server =
-      HttpServer::start(web.addresses, Routes{web.telemetry_path, **monitor, scraper}, log);
+      HttpServer::start(web.addresses, Routes{web.telemetry_path, **monitor, scraper, reload}, log);
   PMU_TRY(server);
   for (const ListenAddress& address : (*server)->addresses()) {
     log.write(LogLevel::kInfo, "listening",
@@ -39,9 +50,9 @@ Result<> serve(const ExporterSettings& settings, const WebSettings& web, const L
   }
   (*monitor)->start(settings.counting, settings.host, log);
 
-  int signal = 0;
-  while (sigwait(&signals, &signal) == 0 && signal == SIGHUP) {
-    log.write(LogLevel::kWarn, "SIGHUP is ignored", {{"remedy", "restart to load a new config"}});
+  for (int signal = 0; signal != SIGTERM && signal != SIGINT;) {
+    if (signal == SIGHUP) (void)reloader.reload();
+    signal = wait_for_signal(signals, reloader.poll());
   }
   log.write(LogLevel::kInfo, "stopping");
   return {};

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collectors/scraper.h"
+#include "daemon/reloader.h"
 #include "http/listen_address.h"
 
 namespace pmu {
@@ -21,6 +22,7 @@ struct WebSettings {
 };
 
 /// Serves until SIGTERM or SIGINT. Call it before any thread exists.
-Result<> serve(const ExporterSettings& settings, const WebSettings& web, const Log& log);
+Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigFile config,
+               const Log& log);
 
 }  // namespace pmu

@@ -3,6 +3,7 @@
 #include "engines/per_cgroup_engine.h"
 #include "engines/shared_engine.h"
 #include "os/process.h"
+#include "scaling/arithmetic.h"
 
 namespace pmu {
 
@@ -21,8 +22,9 @@ Result<std::unique_ptr<Engine>> create_engine(const std::vector<PlannedGroup>& g
     error.what += ", so falling back to per-cgroup";
     log.write(LogLevel::kWarn, error);
   }
-  const EventAllowance allowance = allow_events(settings.max_open_events, raise_descriptor_limit(),
-                                                count_open_descriptors().value_or(0));
+  const EventAllowance allowance = allow_events(
+      settings.max_open_events, raise_descriptor_limit(),
+      saturating_subtract(count_open_descriptors().value_or(0), settings.descriptors_to_inherit));
   return std::unique_ptr<Engine>{
       std::make_unique<PerCgroupEngine>(groups, hierarchy, procfs, allowance, log)};
 }

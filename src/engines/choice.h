@@ -15,6 +15,8 @@ struct EngineSettings {
   std::size_t max_open_events = 0;
   /// The share of each CPU that the shared engine may spend reading counters; empty for no limit.
   std::optional<double> budget;
+  /// What the engine that is being replaced frees, cgroup by cgroup, as this one attaches them.
+  std::size_t descriptors_to_inherit = 0;
 };
 
 /// `kAuto` prefers the shared engine, and logs why if it falls back.

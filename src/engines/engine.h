@@ -34,6 +34,8 @@ class Engine {
   /// The groups that `EngineClient::add` refers to. An engine may divide the plan's further.
   [[nodiscard]] virtual const std::vector<PlannedGroup>& groups() const = 0;
   [[nodiscard]] virtual std::optional<HookStatistics> hook_statistics() const = 0;
+  /// The descriptors that detaching every cgroup would free.
+  [[nodiscard]] virtual std::size_t cgroup_descriptors() const = 0;
 
   /// Announces the cgroups that exist. The client must outlive all later calls.
   virtual void start(EngineClient& client) = 0;

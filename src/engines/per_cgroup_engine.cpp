@@ -55,6 +55,14 @@ PerCgroupEngine::PerCgroupEngine(std::vector<PlannedGroup> groups, Hierarchy hie
   counts_.resize(events_per_cgroup_);
 }
 
+std::size_t PerCgroupEngine::cgroup_descriptors() const {
+  std::size_t descriptors = 0;
+  for (const auto& [cgroup, counters] : attached_) {
+    for (const CounterGroup& group : counters) descriptors += group.size();
+  }
+  return descriptors;
+}
+
 void PerCgroupEngine::start(EngineClient& client) {
   client_ = &client;
   watch_.emplace(hierarchy_, client, log_).rescan();
@@ -98,12 +106,13 @@ Result<PerCgroupEngine::Counters> PerCgroupEngine::start_counters(const Cgroup& 
   Counters counters;
   for (const PlannedGroup& group : groups_) {
     for (const int cpu : group.cpus) {
-      if (const auto refusal = counters.emplace_back().open(group.members, {cpu, filter})) {
-        return explain(cgroup, refusal->error_number);
-      }
+      const auto refusal = counters.emplace_back().open(group.members, {cpu, filter});
+      // Nothing runs on a CPU that has gone offline, and all is opened anew when it comes back.
+      if (refusal && refusal->error_number != ENODEV) return explain(cgroup, refusal->error_number);
     }
   }
   for (const CounterGroup& group : counters) {
+    if (group.size() == 0) continue;
     if (const auto refusal = group.start()) return explain(cgroup, refusal->error_number);
   }
   return counters;
@@ -119,8 +128,6 @@ Error PerCgroupEngine::explain(const Cgroup& cgroup, int error_number) const {
                                hierarchy_.root, "cgroup.subtree_control");
   } else if (error.reason == Reason::kDescriptorLimit) {
     error.remedy = "raise the limit on descriptors (ulimit -Hn, fs.file-max)";
-  } else if (error_number == ENODEV) {
-    error.remedy = "a CPU has gone offline: restart the exporter";
   } else {
     error.remedy = "check that the kernel has CONFIG_CGROUP_PERF and memory to spare";
   }
@@ -159,12 +166,15 @@ void PerCgroupEngine::read_cgroup(CgroupId cgroup, Counters& counters) {
     const std::size_t size = group.members.size();
     intervals_.clear();
     for (std::size_t lane = 0; lane < group.cpus.size(); ++lane, ++next) {
-      if (idle && !idle->contains(group.cpus[lane])) continue;
+      if (counters[next].size() == 0) continue;
       const auto counts = std::span{counts_}.subspan(lane * size, size);
       const auto interval = counters[next].read(counts);
       if (!interval) continue;
       if (idle && interval->enabled > 0) {
-        const auto busy = busy_clocks_[next].advance(interval->enabled, idle->at(interval->cpu));
+        // An offline CPU has no idle time to tell its last interval by.
+        const auto found = idle->find(interval->cpu);
+        const auto busy =
+            found == idle->end() ? 0 : busy_clocks_[next].advance(interval->enabled, found->second);
         keep_busy_share(group, counts, busy, interval->enabled);
       }
       intervals_.push_back(*interval);

@@ -32,6 +32,7 @@ class PerCgroupEngine final : public Engine {
   [[nodiscard]] Coverage coverage() const override { return Coverage::kWithDescendants; }
   [[nodiscard]] const std::vector<PlannedGroup>& groups() const override { return groups_; }
   [[nodiscard]] std::optional<HookStatistics> hook_statistics() const override { return {}; }
+  [[nodiscard]] std::size_t cgroup_descriptors() const override;
 
   void start(EngineClient& client) override;
   [[nodiscard]] int descriptor() const override { return watch_->descriptor(); }
@@ -43,7 +44,7 @@ class PerCgroupEngine final : public Engine {
   void read() override;
 
  private:
-  /// For each planned group in turn, one for each of its CPUs.
+  /// For each planned group in turn, one for each of its CPUs. That of an offline CPU is empty.
   using Counters = std::vector<CounterGroup>;
 
   Result<Counters> start_counters(const Cgroup& cgroup);

@@ -27,6 +27,7 @@ class SharedEngine final : public Engine {
   [[nodiscard]] std::optional<HookStatistics> hook_statistics() const override {
     return hook_->statistics();
   }
+  [[nodiscard]] std::size_t cgroup_descriptors() const override { return 0; }
 
   void start(EngineClient& client) override;
   [[nodiscard]] int descriptor() const override { return hook_->descriptor(); }

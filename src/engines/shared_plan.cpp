@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "counters/counter_group.h"
 #include "events/generic_events.h"
 #include "scaling/arithmetic.h"
 
@@ -16,10 +17,6 @@ bool is_known_to_hook(const EventSpec& spec) {
   // A switch happens in the kernel, so `context-switches:u` is something else.
   return is_clock(spec) || (spec.type == PERF_TYPE_SOFTWARE && !spec.exclude.kernel &&
                             spec.config[0] == PERF_COUNT_SW_CONTEXT_SWITCHES);
-}
-
-bool needs_pmu(const GroupMember& member) {
-  return member.spec.type != PERF_TYPE_SOFTWARE && member.spec.type != PERF_TYPE_TRACEPOINT;
 }
 
 /// Groups for different kinds of core never meet on a CPU, so their counters can share places, as

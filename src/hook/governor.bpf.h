@@ -6,6 +6,8 @@
 enum {
   // Switch rates are counted in windows of 2^27 ns, or 134 ms.
   WINDOW_BITS = 27,
+  // Neighbouring slices share a draw, because slices that are read in a row share their reads.
+  SLICES_A_DRAW = 4,
   COST_FRACTION = 16,
   HEAVIEST_WEIGHT = 1 << 16,
 };
@@ -59,5 +61,6 @@ static __always_inline __u32 choose_weight(struct hook_cpu* cpu, struct hook_ent
   if (wanted <= credit) return 1;
   __u64 weight = wanted / credit + 1;
   if (weight > HEAVIEST_WEIGHT) weight = HEAVIEST_WEIGHT;
-  return (next_random(cpu) * weight) >> 32 == 0 ? weight : 0;
+  if (cpu->draws_used++ % SLICES_A_DRAW == 0) cpu->draw = next_random(cpu);
+  return (cpu->draw * weight) >> 32 == 0 ? weight : 0;
 }

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <random>
+#include <utility>
 
 #include "base/numbers.h"
 #include "base/text.h"
@@ -32,6 +33,13 @@ Mapping map_array(const bpf_object* object, const char* name) {
   const std::size_t bytes = std::size_t{bpf_map__max_entries(map)} * bpf_map__value_size(map);
   void* memory = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, bpf_map__fd(map), 0);
   return {memory == MAP_FAILED ? nullptr : static_cast<std::byte*>(memory), Unmap{bytes}};
+}
+
+/// An offline CPU cannot flush itself, but it runs nothing either.
+void flip_offline(hook_cpu& cpu) {
+  cpu.flushed = std::exchange(cpu.used, HOOK_FIXED_ENTRIES);
+  cpu.table ^= 1;
+  if (cpu.running != 0) cpu.entry = HOOK_ENTRY_IDLE;
 }
 
 /// For a field that the program may be writing.
@@ -86,6 +94,15 @@ struct Hook::State {
     return --state.notices_left > 0 ? 0 : -EAGAIN;
   }
 };
+
+HookStatistics& HookStatistics::operator+=(const HookStatistics& other) {
+  time += other.time;
+  reading_time += other.reading_time;
+  displaced_slices += other.displaced_slices;
+  lost_notices += other.lost_notices;
+  missed_switches += other.missed_switches;
+  return *this;
+}
 
 Hook::Hook(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
@@ -156,7 +173,9 @@ std::span<HookEntry> Hook::flush() {
   for (const int cpu : state.shape.cpus) {
     bpf_test_run_opts options{
         .sz = sizeof options, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = static_cast<__u32>(cpu)};
-    if (bpf_prog_test_run_opts(program, &options) == 0) state.take_table(cpu);
+    const int status = bpf_prog_test_run_opts(program, &options);
+    if (status == -ENXIO) flip_offline(state.cpu(cpu));
+    if (status == 0 || status == -ENXIO) state.take_table(cpu);
   }
   return state.flushed;
 }
@@ -176,11 +195,11 @@ HookStatistics Hook::statistics() const {
   HookStatistics sums;
   for (std::size_t number = 0; number < state_->cpu_slots; ++number) {
     const hook_cpu& cpu = state_->cpu(number);
-    sums.time += Duration{load_relaxed(cpu.hook_time)};
-    sums.reading_time += Duration{load_relaxed(cpu.reading_time)};
-    sums.displaced_slices += load_relaxed(cpu.displaced_slices);
-    sums.missed_switches += load_relaxed(cpu.missed_switches);
-    sums.lost_notices += load_relaxed(cpu.lost_notices);
+    sums += {.time = Duration{load_relaxed(cpu.hook_time)},
+             .reading_time = Duration{load_relaxed(cpu.reading_time)},
+             .displaced_slices = load_relaxed(cpu.displaced_slices),
+             .lost_notices = load_relaxed(cpu.lost_notices),
+             .missed_switches = load_relaxed(cpu.missed_switches)};
   }
   return sums;
 }

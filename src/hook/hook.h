@@ -22,6 +22,8 @@ struct HookStatistics {
   std::uint64_t lost_notices = 0;
   /// Switches that the kernel did not trace, which show as another task on the CPU.
   std::uint64_t missed_switches = 0;
+
+  HookStatistics& operator+=(const HookStatistics& other);
 };
 
 /// The BPF program and its maps. Nothing is pinned, so all of it ends with the process.

@@ -90,6 +90,8 @@ struct hook_cpu {
   __u64 switches;
 
   __u64 random;
+  __u32 draw;
+  __u32 draws_used;
   // Nanoseconds, multiplied by HOOK_WHOLE_BUDGET.
   __s64 credit;
   // A running average of one read of all counters, in sixteenths of a nanosecond.

@@ -29,23 +29,31 @@ void Ledger::track(std::uint64_t cgroup, std::uint64_t parent) {
 }
 
 void Ledger::open(std::uint64_t cgroup, const std::string& path) {
-  auto found = accounts_.find(path);
-  if (found == accounts_.end()) {
-    const auto owned = std::make_shared<const std::string>(path);
-    Account fresh{.path = owned, .totals = std::vector<Total>(layout_.columns()->size())};
-    found = accounts_.emplace(*owned, std::make_shared<Account>(std::move(fresh))).first;
-  } else if (found->second->sources == 0) {
-    lingering_.erase(found->second->place_in_line);
-  }
-  ++found->second->sources;
-  found->second->first_exposed.reset();
-  sources_.at(cgroup)->account = found->second;
+  const auto found = accounts_.find(path);
+  const bool is_new = found == accounts_.end();
+  const std::shared_ptr<Account>& account = is_new ? add_account(path) : found->second;
+  if (!is_new && account->sources == 0) lingering_.erase(account->place_in_line);
+  ++account->sources;
+  account->first_exposed.reset();
+  sources_.at(cgroup)->account = account;
 }
 
 void Ledger::add(std::uint64_t cgroup, std::size_t group, std::span<const Interval> cpus,
                  Instant now) {
   const auto source = sources_.find(cgroup);
   if (source == sources_.end() || cpus.empty()) return;
+  std::vector<Interval> summed;
+  std::vector<std::uint64_t> sums;
+  if (layout_.has_sums(group)) {
+    const std::size_t size = cpus.front().counts.size();
+    summed.assign(cpus.begin(), cpus.end());
+    sums.resize(cpus.size() * size);
+    for (std::size_t i = 0; i < cpus.size(); ++i) {
+      layout_.sum_members(group, cpus[i].counts, std::span{sums}.subspan(i * size, size));
+      summed[i].counts = std::span{sums}.subspan(i * size, size);
+    }
+    cpus = summed;
+  }
   if (layout_.per_cpu()) {
     for (const Interval& interval : cpus) book(*source->second, group, {&interval, 1}, now);
   } else {
@@ -54,12 +62,10 @@ void Ledger::add(std::uint64_t cgroup, std::size_t group, std::span<const Interv
 }
 
 void Ledger::close(std::uint64_t cgroup, Instant now) {
+  if (!tracks(cgroup)) return;
   Source& source = *sources_.at(cgroup);
   source.closed = true;
-  if (!source.account || --source.account->sources > 0) return;
-  source.account->closed = now;
-  source.account->place_in_line = lingering_.insert(lingering_.end(), source.account.get());
-  if (lingering_.size() > max_lingering_) erase(*lingering_.front());
+  if (source.account && --source.account->sources == 0) start_lingering(*source.account, now);
 }
 
 void Ledger::forget(std::uint64_t cgroup) {
@@ -77,6 +83,28 @@ void Ledger::forget(std::uint64_t cgroup) {
   sources_.erase(found);
 }
 
+void Ledger::inherit(const Ledger& predecessor,
+                     const std::function<bool(const std::string&)>& wanted, Instant now) {
+  std::vector<std::pair<std::size_t, std::size_t>> moves;
+  for (std::size_t from = 0; from < predecessor.columns().size(); ++from) {
+    const auto to = std::ranges::find(columns(), predecessor.columns()[from]);
+    if (to != columns().end()) moves.emplace_back(from, to - columns().begin());
+  }
+  const auto take_over = [&](const Account& old) {
+    const auto found = accounts_.find(*old.path);
+    const bool is_new = found == accounts_.end();
+    if (is_new && !wanted(*old.path)) return;
+    Account& account = is_new ? *add_account(*old.path) : *found->second;
+    for (const auto& [from, to] : moves) account.totals[to] = old.totals[from];
+    account.first_exposed = old.first_exposed;
+    if (is_new) start_lingering(account, old.sources == 0 ? old.closed : now);
+  };
+  for (const Account* old : predecessor.lingering_) take_over(*old);
+  for (const auto& [path, old] : predecessor.accounts_) {
+    if (old->sources > 0) take_over(*old);
+  }
+}
+
 std::size_t Ledger::expire(Instant now) {
   const std::size_t before = lingering_.size();
   for (auto next = lingering_.begin(); next != lingering_.end();) {
@@ -90,13 +118,15 @@ std::size_t Ledger::expire(Instant now) {
 }
 
 CgroupTable Ledger::expose(Instant now) {
-  CgroupTable table{.columns = layout_.columns()};
+  CgroupTable table{.columns = layout_.shown()};
   table.paths.reserve(accounts_.size());
   table.cells.reserve(accounts_.size() * table.columns->size());
   for (auto& [path, account] : accounts_) {
     if (!account->first_exposed) account->first_exposed = now;
     table.paths.push_back(account->path);
-    for (const Total& total : account->totals) table.cells.push_back(total.measurement());
+    for (const Total& total : std::span{account->totals}.first(table.columns->size())) {
+      table.cells.push_back(total.measurement());
+    }
   }
   return table;
 }
@@ -109,6 +139,18 @@ void Ledger::book(Source& source, std::size_t group, std::span<const Interval> c
       for_each_total(source, *column, [&](Total& total) { total.add(estimate, now); });
     }
   }
+}
+
+const std::shared_ptr<Ledger::Account>& Ledger::add_account(const std::string& path) {
+  const auto owned = std::make_shared<const std::string>(path);
+  Account fresh{.path = owned, .totals = std::vector<Total>(columns().size())};
+  return accounts_.emplace(*owned, std::make_shared<Account>(std::move(fresh))).first->second;
+}
+
+void Ledger::start_lingering(Account& account, Instant closed) {
+  account.closed = closed;
+  account.place_in_line = lingering_.insert(lingering_.end(), &account);
+  if (lingering_.size() > max_lingering_) erase(*lingering_.front());
 }
 
 void Ledger::erase(Account& account) {

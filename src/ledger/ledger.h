@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -46,6 +47,12 @@ class Ledger {
   void forget(std::uint64_t cgroup);
   [[nodiscard]] bool tracks(std::uint64_t cgroup) const { return sources_.contains(cgroup); }
 
+  /// Takes over another ledger's totals, in place of its own, for the columns that both have. A
+  /// wanted path that is not open here lingers.
+  void inherit(const Ledger& predecessor, const std::function<bool(const std::string&)>& wanted,
+               Instant now);
+  [[nodiscard]] const std::vector<Column>& columns() const { return layout_.columns(); }
+
   /// Forgets the paths whose time is up, and says how many.
   std::size_t expire(Instant now);
   /// The table for a scrape.
@@ -75,6 +82,8 @@ class Ledger {
   template <typename Visit>
   void for_each_total(const Source& source, std::size_t column, Visit visit);
   void book(Source& source, std::size_t group, std::span<const Interval> cpus, Instant now);
+  const std::shared_ptr<Account>& add_account(const std::string& path);
+  void start_lingering(Account& account, Instant closed);
   void erase(Account& account);
 
   Layout layout_;

@@ -2,35 +2,30 @@
 
 #include <algorithm>
 
-#include "counters/probe.h"
+#include "os/files.h"
 #include "os/process.h"
 
 namespace pmu {
 namespace {
 
-Layout layout_of(const Plan& plan, const Engine& engine, bool per_cpu) {
+constexpr std::chrono::milliseconds kPauseCheckInterval{250};
+
+std::vector<GroupShape> shapes_of(const Plan& plan, const Engine& engine) {
   std::vector<GroupShape> shapes;
-  shapes.reserve(engine.groups().size());
   for (const PlannedGroup& group : engine.groups()) {
-    shapes.push_back({.cpus = group.cpus, .events = plan.labels_of(group)});
+    GroupShape& shape = shapes.emplace_back(GroupShape{group.cpus, plan.labels_of(group)});
+    for (const GroupMember& member : group.members) shape.weights.push_back(member.spec.weight);
   }
-  return Layout{std::move(shapes), per_cpu};
+  return shapes;
 }
 
-/// One line a problem, naming all the events that share it.
-void log_problems(const std::vector<EventStatus>& statuses, const Log& log) {
-  std::map<std::string, std::string> labels_by_problem;
-  for (const EventStatus& status : statuses) {
-    if (!status.problem) continue;
-    std::string& labels = labels_by_problem[status.problem->message()];
-    labels.append(labels.empty() ? "" : " ").append(status.label);
-  }
-  for (const EventStatus& status : statuses) {
-    if (!status.problem) continue;
-    if (const auto labels = labels_by_problem.extract(status.problem->message())) {
-      log.write(
-          LogLevel::kWarn, *status.problem,
-          {{"event", labels.mapped()}, {"reason", std::string{name_of(status.problem->reason)}}});
+/// A total that stands still would read as a rate of zero.
+void hide_totals(CgroupTable& table, const std::string& event) {
+  const std::size_t width = table.columns->size();
+  for (std::size_t column = 0; column < width; ++column) {
+    if ((*table.columns)[column].event != event) continue;
+    for (std::size_t cell = column; cell < table.cells.size(); cell += width) {
+      table.cells[cell] = {.ratio = 0};
     }
   }
 }
@@ -45,94 +40,143 @@ auto timed(bool success, Read read) {
 
 }  // namespace
 
-Counters::Counters(const CountingSettings& counting, const HostSettings& host, const Log& log)
-    : enabled_(host.scopes), only_inexact_ratios_(counting.only_inexact_ratios) {
-  if (!enabled_.core && !enabled_.uncore) return;
+Counters::Counters(CountingSettings counting, HostSettings host, const Log& log)
+    : counting_(std::move(counting)), host_(std::move(host)), log_(log), problem_log_(log) {
   raise_descriptor_limit();
-  const auto topology = read_topology(host.paths.sysfs);
-  const Catalog catalog = read_catalog(host.paths, host.cpuid, topology ? *topology : Topology{});
-  if (enabled_.core) core_plan_ = make_plan(catalog, Scope::kCore, counting.groups);
-  if (enabled_.uncore) uncore_plan_ = make_plan(catalog, Scope::kUncore, counting.groups);
-
-  if (topology) {
-    const HostFacts facts = read_host_facts(catalog, host.paths.procfs);
-    probe(core_plan_, facts);
-    probe(uncore_plan_, facts);
-    uncore_.emplace(uncore_plan_, *topology, facts);
-    if (const auto started = start_core(counting, host, log); !started) {
-      core_plan_.abandon(started.error());
-      healthy_.core = false;
-    }
-  } else {
-    healthy_ = {.core = core_plan_.events.empty(), .uncore = uncore_plan_.events.empty()};
-    for (Plan* plan : {&core_plan_, &uncore_plan_}) {
-      for (PlannedEvent& event : plan->events) event.problem = topology.error();
-    }
-  }
-  log_problems(statuses(), log);
+  reopen();
 }
 
-Result<> Counters::start_core(const CountingSettings& counting, const HostSettings& host,
-                              const Log& log) {
-  if (core_plan_.groups.empty()) return {};
-  const auto hierarchy = find_hierarchy(host.paths);
-  PMU_TRY(hierarchy);
-  auto engine = create_engine(
-      core_plan_.groups, *hierarchy, host.paths.procfs,
-      {.choice = host.engine, .max_open_events = host.max_open_events, .budget = counting.budget},
-      log);
-  PMU_TRY(engine);
-  Layout layout = layout_of(core_plan_, **engine, counting.per_cpu);
-  roster_.emplace(*std::move(engine), std::move(layout), counting.cgroups, log);
+std::array<int, 2> Counters::descriptors() const {
+  return {cpu_arrivals_.descriptor(), roster_ ? roster_->engine().descriptor() : -1};
+}
 
-  log.write(LogLevel::kInfo, "counting cgroups",
-            {{"engine", std::string{roster_->engine().name()}},
-             {"hierarchy", hierarchy->root},
-             {"version", std::to_string(hierarchy->version)},
-             {"cgroups", std::to_string(roster_->census().counted)}});
-  if (!hierarchy->open({.id = kMachineRoot, .path = "/"})) {
-    log.write(LogLevel::kWarn, "only part of the cgroup tree is visible, so / is not the machine",
-              {{"remedy", "mount the host's /sys/fs/cgroup and name it with --path.cgroupfs"}});
-  }
-  return {};
+Instant Counters::deadline() const {
+  return std::min(roster_ ? roster_->deadline() : Instant::max(),
+                  host_.pause_file.empty() ? Instant::max() : Clock::now() + kPauseCheckInterval);
 }
 
 void Counters::attend() {
   if (roster_) roster_->attend();
+  if (cpu_arrivals_.take() || pause_is_asked() != paused_) reopen();
+}
+
+void Counters::reload(CountingSettings counting) {
+  counting_ = std::move(counting);
+  reopen();
 }
 
 Snapshot Counters::read(Scopes scopes) {
-  // A cgroup that was made or removed before the request shows as such.
+  // What changed before the request shows as changed.
   attend();
-  Snapshot snapshot{.events = statuses(), .only_inexact_ratios = only_inexact_ratios_};
-  if (scopes.core && enabled_.core) {
+  if (sysfs_shows_a_new_cpu()) reopen();
+
+  Snapshot snapshot{.only_inexact_ratios = counting_.only_inexact_ratios};
+  if (scopes.core && host_.scopes.core) {
     snapshot.core = timed(healthy_.core, [&] { return roster_ ? roster_->read() : CgroupTable{}; });
   }
-  if (scopes.uncore && enabled_.uncore) {
-    snapshot.uncore = timed(healthy_.uncore, [&] {
-      return uncore_ ? uncore_->read(Clock::now()) : std::vector<UncoreSeries>{};
-    });
+  if (scopes.uncore && host_.scopes.uncore) {
+    snapshot.uncore = timed(healthy_.uncore, [&] { return uncore_->read(Clock::now()); });
   }
   if (roster_) {
     snapshot.engine = roster_->engine().name();
-    snapshot.hook = roster_->engine().hook_statistics();
+    snapshot.hook = roster_->hook_statistics();
     snapshot.cgroups = roster_->census();
+    for (const std::size_t event : roster_->starved_events()) {
+      if (snapshot.core) hide_totals(snapshot.core->values, plans_.core.events[event].label);
+    }
   }
+  snapshot.events = statuses();
+  problem_log_.update(snapshot.events);
   return snapshot;
 }
 
 std::vector<EventStatus> Counters::statuses() const {
   std::vector<EventStatus> statuses;
-  for (const Scope scope : {Scope::kCore, Scope::kUncore}) {
-    const auto failure = scope == Scope::kCore && roster_ ? roster_->total_failure() : std::nullopt;
-    for (const PlannedEvent& event : plan(scope).events) {
-      statuses.push_back({.scope = scope,
-                          .label = event.label,
-                          .profile = event.profile,
-                          .problem = event.problem ? event.problem : failure});
+  const auto add = [&](Scope scope, const std::set<std::size_t>& starved,
+                       const std::optional<Error>& failure) {
+    const std::vector<PlannedEvent>& events = plan(scope).events;
+    for (std::size_t i = 0; i < events.size(); ++i) {
+      std::optional<Error> problem = events[i].problem ? events[i].problem : failure;
+      if (!problem && starved.contains(i)) problem = never_scheduled(events[i].label);
+      statuses.push_back({scope, events[i].label, events[i].profile, std::move(problem)});
     }
-  }
+  };
+  add(Scope::kCore, roster_ ? roster_->starved_events() : std::set<std::size_t>{},
+      roster_ ? roster_->total_failure() : std::nullopt);
+  add(Scope::kUncore, uncore_->starved_events(), std::nullopt);
   return statuses;
+}
+
+void Counters::reopen() {
+  paused_ = pause_is_asked();
+  plans_ = plan_for_host(counting_, host_, paused_);
+  const Topology topology = plans_.topology.value_or(Topology{});
+  online_ = topology.online;
+  healthy_ = {.core = plans_.topology || plans_.core.events.empty(),
+              .uncore = plans_.topology || plans_.uncore.events.empty()};
+
+  uncore_ = std::make_unique<UncoreCounters>(plans_.uncore, topology, plans_.facts, uncore_.get());
+  const std::set<std::size_t> suspects = try_scheduling(plans_.core.groups);
+  auto engine = start_engine();
+  if (!engine) {
+    plans_.core.abandon(engine.error());
+    healthy_.core = false;
+  }
+  if (engine && *engine) {
+    start_roster(*std::move(engine), suspects);
+  } else {
+    roster_.reset();
+  }
+  problem_log_.update(statuses());
+}
+
+Result<std::unique_ptr<Engine>> Counters::start_engine() {
+  // With every event paused, an engine still follows the cgroups, so that their totals are kept.
+  if (plans_.core.groups.empty() && !(paused_ && roster_)) return std::unique_ptr<Engine>{};
+  const auto hierarchy = find_hierarchy(host_.paths);
+  PMU_TRY(hierarchy);
+  if (!roster_ && !hierarchy->open({.id = kMachineRoot, .path = "/"})) {
+    log_.write(LogLevel::kWarn, "only part of the cgroup tree is visible, so / is not the machine",
+               {{"remedy", "mount the host's /sys/fs/cgroup and name it with --path.cgroupfs"}});
+  }
+  return create_engine(
+      plans_.core.groups, *hierarchy, host_.paths.procfs,
+      {.choice = plans_.core.groups.empty() ? EngineChoice::kPerCgroup : host_.engine,
+       .max_open_events = host_.max_open_events,
+       .budget = counting_.budget,
+       .descriptors_to_inherit = roster_ ? roster_->engine().cgroup_descriptors() : 0},
+      log_);
+}
+
+void Counters::start_roster(std::unique_ptr<Engine> engine, const std::set<std::size_t>& suspects) {
+  // The totals of an event that is still asked for are kept while it is paused or its CPU is away.
+  std::vector<Column> kept = roster_ ? roster_->columns() : std::vector<Column>{};
+  std::erase_if(kept, [&](const Column& column) {
+    const auto& events = plans_.core.events;
+    return column.cpu.has_value() != counting_.per_cpu ||
+           std::ranges::find(events, column.event, &PlannedEvent::label) == events.end();
+  });
+  Layout layout{shapes_of(plans_.core, *engine), counting_.per_cpu, kept};
+  Starvation starvation{engine->groups(), suspects};
+  roster_ = std::make_unique<Roster>(std::move(engine), std::move(layout), std::move(starvation),
+                                     counting_.cgroups, log_, roster_.get());
+  release_free_memory();
+  log_.write(LogLevel::kInfo, "counting cgroups",
+             {{"engine", std::string{roster_->engine().name()}},
+              {"cpus", std::to_string(online_.size())},
+              {"cgroups", std::to_string(roster_->census().counted)}});
+}
+
+bool Counters::pause_is_asked() const {
+  return !host_.pause_file.empty() && path_exists(host_.pause_file);
+}
+
+/// For where uevents do not reach: another user namespace, or a sandbox.
+bool Counters::sysfs_shows_a_new_cpu() {
+  if (!plans_.topology) return false;
+  const auto online = read_online_cpus(host_.paths.sysfs);
+  if (!online) return false;
+  return !std::ranges::includes(std::exchange(online_, *online), *online);
 }
 
 }  // namespace pmu

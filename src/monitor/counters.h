@@ -1,44 +1,60 @@
 #pragma once
 
-#include <optional>
+#include <array>
+#include <memory>
 
+#include "monitor/host_plans.h"
+#include "monitor/problem_log.h"
 #include "monitor/roster.h"
+#include "os/cpu_arrivals.h"
 
 namespace pmu {
 
 /// Every counter that the settings ask for, running. It cannot fail as a whole: what cannot be
 /// counted has its reason in the snapshot and in the log. For one thread only.
+///
+/// A reload, a CPU that comes online and a pause are all met alike: everything is planned and
+/// opened anew, and the new counters take over the totals before the old ones close.
 class Counters {
  public:
   /// Returns once the cgroups that exist are attached.
-  Counters(const CountingSettings& counting, const HostSettings& host, const Log& log);
+  Counters(CountingSettings counting, HostSettings host, const Log& log);
   Counters(const Counters&) = delete;
   Counters& operator=(const Counters&) = delete;
 
-  /// `attend` has work when this descriptor is readable or this deadline has passed.
-  [[nodiscard]] int descriptor() const { return roster_ ? roster_->engine().descriptor() : -1; }
-  [[nodiscard]] Instant deadline() const { return roster_ ? roster_->deadline() : Instant::max(); }
+  /// `attend` has work when one of these is readable or this deadline has passed.
+  [[nodiscard]] std::array<int, 2> descriptors() const;
+  [[nodiscard]] Instant deadline() const;
   void attend();
 
+  void reload(CountingSettings counting);
   Snapshot read(Scopes scopes);
 
   [[nodiscard]] const Plan& plan(Scope scope) const {
-    return scope == Scope::kCore ? core_plan_ : uncore_plan_;
+    return scope == Scope::kCore ? plans_.core : plans_.uncore;
   }
   [[nodiscard]] std::vector<EventStatus> statuses() const;
   /// False when the host's CPUs or cgroups could not be found.
   [[nodiscard]] bool healthy() const { return healthy_.core && healthy_.uncore; }
 
  private:
-  Result<> start_core(const CountingSettings& counting, const HostSettings& host, const Log& log);
+  void reopen();
+  Result<std::unique_ptr<Engine>> start_engine();
+  void start_roster(std::unique_ptr<Engine> engine, const std::set<std::size_t>& suspects);
+  [[nodiscard]] bool pause_is_asked() const;
+  bool sysfs_shows_a_new_cpu();
 
-  Scopes enabled_;
+  CountingSettings counting_;
+  HostSettings host_;
+  const Log& log_;
+  ProblemLog problem_log_;
+  CpuArrivals cpu_arrivals_;
+  CpuList online_;
+  bool paused_ = false;
   Scopes healthy_;
-  bool only_inexact_ratios_;
-  Plan core_plan_;
-  Plan uncore_plan_;
-  std::optional<UncoreCounters> uncore_;
-  std::optional<Roster> roster_;
+  HostPlans plans_;
+  std::unique_ptr<UncoreCounters> uncore_;
+  std::unique_ptr<Roster> roster_;
 };
 
 }  // namespace pmu

@@ -31,22 +31,39 @@ std::shared_ptr<const Snapshot> Monitor::snapshot(Scopes scopes) {
   return answer.get();
 }
 
+void Monitor::reload(CountingSettings counting) {
+  std::unique_lock lock{mutex_};
+  const auto done = reload_.emplace(Reload{std::move(counting)}).done.get_future();
+  lock.unlock();
+  doorbell_.ring();
+  done.wait();
+}
+
+template <typename Work>
+std::optional<Work> Monitor::take(std::optional<Work>& pending) {
+  const std::lock_guard lock{mutex_};
+  return std::exchange(pending, std::nullopt);
+}
+
 void Monitor::run(const CountingSettings& counting, const HostSettings& host, const Log& log) {
   Counters counters{counting, host, log};
   ready_ = true;
   while (!stopping_) {
-    if (auto request = take_request()) {
-      request->promise.set_value(std::make_shared<const Snapshot>(counters.read(request->scopes)));
+    if (auto reload = take(reload_)) {
+      counters.reload(std::move(reload->counting));
+      last_reload_successful_ = true;
+      reload->done.set_value();
     }
-    wait_readable(std::array{doorbell_.descriptor(), counters.descriptor()}, counters.deadline());
+    if (auto request = take(request_)) {
+      Snapshot snapshot = counters.read(request->scopes);
+      snapshot.last_reload_successful = last_reload_successful_;
+      request->promise.set_value(std::make_shared<const Snapshot>(std::move(snapshot)));
+    }
+    const auto [cpus, cgroups] = counters.descriptors();
+    wait_readable(std::array{doorbell_.descriptor(), cpus, cgroups}, counters.deadline());
     doorbell_.clear();
     counters.attend();
   }
-}
-
-std::optional<Monitor::Request> Monitor::take_request() {
-  const std::lock_guard lock{mutex_};
-  return std::exchange(request_, std::nullopt);
 }
 
 }  // namespace pmu

@@ -28,7 +28,15 @@ class Monitor {
   /// Reads the counters after this call began. Callers that arrive together share one read.
   std::shared_ptr<const Snapshot> snapshot(Scopes scopes);
 
+  /// Returns once the new settings count. One caller at a time.
+  void reload(CountingSettings counting);
+  void note_failed_reload() { last_reload_successful_ = false; }
+
  private:
+  struct Reload {
+    CountingSettings counting;
+    std::promise<void> done;
+  };
   struct Request {
     Scopes scopes{.core = false, .uncore = false};
     std::promise<std::shared_ptr<const Snapshot>> promise;
@@ -37,11 +45,14 @@ class Monitor {
 
   explicit Monitor(Doorbell doorbell) : doorbell_(std::move(doorbell)) {}
   void run(const CountingSettings& counting, const HostSettings& host, const Log& log);
-  std::optional<Request> take_request();
+  template <typename Work>
+  std::optional<Work> take(std::optional<Work>& pending);
 
   Doorbell doorbell_;
   std::mutex mutex_;
   std::optional<Request> request_;
+  std::optional<Reload> reload_;
+  std::atomic<bool> last_reload_successful_ = true;
   std::atomic<bool> ready_ = false;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;

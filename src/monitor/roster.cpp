@@ -13,18 +13,46 @@ constexpr std::size_t kWorthReleasing = 512;
 
 }  // namespace
 
-Roster::Roster(std::unique_ptr<Engine> engine, Layout layout, CgroupSettings settings,
-               const Log& log)
+Roster::Roster(std::unique_ptr<Engine> engine, Layout layout, Starvation starvation,
+               CgroupSettings settings, const Log& log, Roster* predecessor)
     : engine_(std::move(engine)),
       settings_(std::move(settings)),
       ledger_(std::move(layout), engine_->coverage(), settings_.linger, settings_.max),
+      starvation_(std::move(starvation)),
       log_(log),
       now_(Clock::now()),
       next_tidy_(now_ + kTidyInterval) {
+  if (predecessor == nullptr) {
+    engine_->start(*this);
+  } else {
+    take_over(*predecessor);
+  }
+}
+
+void Roster::take_over(Roster& predecessor) {
+  predecessor.attend();
+  // Two engines that both hold descriptors for each cgroup may not fit side by side. Any other two
+  // overlap, and what the new one counted before the old one's last read is thrown away.
+  const bool piecewise = engine_->coverage() == Coverage::kWithDescendants &&
+                         predecessor.engine_->coverage() == Coverage::kWithDescendants;
+  yielding_ = piecewise ? predecessor.engine_.get() : nullptr;
+  discarding_ = true;
   engine_->start(*this);
+  if (!piecewise) engine_->read();
+  discarding_ = false;
+  yielding_ = nullptr;
+
+  predecessor.engine_->read();
+  ledger_.inherit(
+      predecessor.ledger_,
+      [this](const std::string& path) { return settings_.filter.admits(path); }, now_);
+  inherited_statistics_ = predecessor.hook_statistics().value_or(predecessor.inherited_statistics_);
+  // Cgroups that the predecessor's descriptors crowded out are tried again once it is gone.
+  next_tidy_ = now_;
 }
 
 void Roster::appeared(const Cgroup& cgroup) {
+  if (yielding_ != nullptr) yielding_->detach(cgroup.id);
   ledger_.track(cgroup.id, cgroup.parent);
   if (settings_.filter.admits(cgroup.path)) admit(cgroup);
 }
@@ -56,8 +84,15 @@ void Roster::attend() {
 CgroupTable Roster::read() {
   now_ = Clock::now();
   engine_->read();
+  starvation_.conclude();
   expire();
   return ledger_.expose(now_);
+}
+
+std::optional<HookStatistics> Roster::hook_statistics() const {
+  auto statistics = engine_->hook_statistics();
+  if (statistics) *statistics += inherited_statistics_;
+  return statistics;
 }
 
 CgroupCensus Roster::census() const {
@@ -71,6 +106,8 @@ std::optional<Error> Roster::total_failure() const {
 }
 
 void Roster::add(CgroupId cgroup, std::size_t group, std::span<const Interval> cpus) {
+  if (discarding_) return;
+  starvation_.observe(group, cpus);
   ledger_.add(cgroup, group, cpus, now_);
 }
 

@@ -7,14 +7,17 @@
 #include "engines/engine.h"
 #include "monitor/settings.h"
 #include "monitor/snapshot.h"
+#include "monitor/starvation.h"
 
 namespace pmu {
 
 /// Decides which cgroups are counted, and carries their counts from the engine to the ledger.
 class Roster final : private EngineClient {
  public:
-  /// Returns once the cgroups that exist are attached.
-  Roster(std::unique_ptr<Engine> engine, Layout layout, CgroupSettings settings, const Log& log);
+  /// Returns once the cgroups that exist are attached. It goes on from the totals of a predecessor,
+  /// which is of no further use.
+  Roster(std::unique_ptr<Engine> engine, Layout layout, Starvation starvation,
+         CgroupSettings settings, const Log& log, Roster* predecessor);
   Roster(const Roster&) = delete;
   Roster& operator=(const Roster&) = delete;
 
@@ -24,6 +27,12 @@ class Roster final : private EngineClient {
   CgroupTable read();
 
   [[nodiscard]] const Engine& engine() const { return *engine_; }
+  [[nodiscard]] const std::vector<Column>& columns() const { return ledger_.columns(); }
+  [[nodiscard]] std::set<std::size_t> starved_events() const {
+    return starvation_.starved_events();
+  }
+  /// With the predecessors' added.
+  [[nodiscard]] std::optional<HookStatistics> hook_statistics() const;
   [[nodiscard]] CgroupCensus census() const;
   /// Why nothing is counted, if cgroups were dropped and none is left.
   [[nodiscard]] std::optional<Error> total_failure() const;
@@ -40,6 +49,7 @@ class Roster final : private EngineClient {
   void settled(CgroupId cgroup) override;
   [[nodiscard]] bool knows(CgroupId cgroup) const override { return ledger_.tracks(cgroup); }
 
+  void take_over(Roster& predecessor);
   Result<> start_counting(const Cgroup& cgroup);
   /// False if the cgroup is dropped.
   bool admit(const Cgroup& cgroup);
@@ -48,7 +58,12 @@ class Roster final : private EngineClient {
   std::unique_ptr<Engine> engine_;
   CgroupSettings settings_;
   Ledger ledger_;
+  Starvation starvation_;
   const Log& log_;
+  /// Set during a takeover in which the predecessor gives up each cgroup just as this one gets it.
+  Engine* yielding_ = nullptr;
+  bool discarding_ = false;
+  HookStatistics inherited_statistics_;
   Instant now_;
   Instant next_tidy_;
   /// By id, so that the oldest gets the next free place.

@@ -34,11 +34,15 @@ std::optional<int> Topology::socket_of(int cpu) const {
   return found->second;
 }
 
+std::optional<CpuList> read_online_cpus(const std::string& sysfs) {
+  auto online = parse_cpu_list(read_value(sysfs + "/devices/system/cpu/online").value_or(""));
+  return online && !online->empty() ? online : std::nullopt;
+}
+
 Result<Topology> read_topology(const std::string& sysfs) {
   const std::string directory = sysfs + "/devices/system/cpu";
-  const auto text = read_value(directory + "/online");
-  auto online = text ? parse_cpu_list(*text) : std::nullopt;
-  if (!online || online->empty()) {
+  auto online = read_online_cpus(sysfs);
+  if (!online) {
     return Error{.reason = Reason::kNotSupported,
                  .what = "cannot find the online CPUs",
                  .cause = directory + "/online is missing or is not a list of CPUs",

@@ -25,6 +25,8 @@ struct Topology {
   [[nodiscard]] std::optional<int> socket_of(int cpu) const;
 };
 
+std::optional<CpuList> read_online_cpus(const std::string& sysfs);
+
 Result<Topology> read_topology(const std::string& sysfs);
 
 }  // namespace pmu

@@ -4,32 +4,55 @@
 
 namespace pmu {
 
-UncoreCounters::UncoreCounters(Plan& plan, const Topology& topology, const HostFacts& host) {
+UncoreCounters::UncoreCounters(Plan& plan, const Topology& topology, const HostFacts& host,
+                               UncoreCounters* predecessor) {
   for (const PlannedGroup& group : plan.groups) start(plan, group, topology, host);
+  if (predecessor == nullptr) return;
+
+  // Both have been counting. What came before this instant is the predecessor's to report.
+  const Instant now = Clock::now();
+  read(now);
+  predecessor->read(now);
+  totals_ = predecessor->totals_;
+  starved_.clear();
+  std::erase_if(totals_, [&](const auto& entry) {
+    return std::ranges::find(plan.events, std::get<0>(entry.first), &PlannedEvent::label) ==
+           plan.events.end();
+  });
 }
 
 void UncoreCounters::start(Plan& plan, const PlannedGroup& group, const Topology& topology,
                            const HostFacts& host) {
-  const std::size_t size = group.members.size();
+  std::vector<Output> outputs;
+  for (std::size_t i = 0; i < group.members.size(); ++i) {
+    const GroupMember& member = group.members[i];
+    const PlannedEvent& event = plan.events[member.event];
+    if (!member.reported) continue;
+    outputs.push_back({i,
+                       member.event,
+                       {.event = event.label,
+                        .pmu = group.pmu,
+                        .profile = event.profile,
+                        .scale = member.spec.scale}});
+  }
+
   std::vector<Socket> started;
   for (const int cpu : group.cpus) {
-    Die die{.scalers = std::vector<Scaler>(size)};
+    Die die{.scalers = std::vector<Scaler>(group.members.size())};
     auto refusal = die.counters.open(group.members, {.cpu = cpu});
     if (!refusal) refusal = die.counters.start();
     if (refusal) {
-      for (const GroupMember& member : group.members) {
-        if (!member.reported) continue;
-        PlannedEvent& event = plan.events[member.event];
-        event.problem = explain_refusal(event.label, member.spec, cpu, refusal->error_number, host);
+      for (const Output& output : outputs) {
+        plan.events[output.event].problem =
+            explain_refusal(output.series.event, group.members[output.member].spec, cpu,
+                            refusal->error_number, host);
       }
       return;
     }
     auto socket = std::ranges::find(started, topology.socket_of(cpu), &Socket::number);
     if (socket == started.end()) {
-      socket = started.insert(socket, {.pmu = group.pmu,
-                                       .number = topology.socket_of(cpu),
-                                       .labels = plan.labels_of(group),
-                                       .totals = std::vector<Total>(size)});
+      socket = started.insert(socket, {.number = topology.socket_of(cpu), .outputs = outputs});
+      for (Output& output : socket->outputs) output.series.socket = socket->number;
     }
     socket->dies.push_back(std::move(die));
   }
@@ -37,27 +60,31 @@ void UncoreCounters::start(Plan& plan, const PlannedGroup& group, const Topology
 }
 
 std::vector<UncoreSeries> UncoreCounters::read(Instant now) {
-  std::vector<UncoreSeries> series;
+  std::vector<UncoreSeries> all;
   std::vector<std::uint64_t> counts;
+  starved_.clear();
   for (Socket& socket : sockets_) {
-    counts.resize(socket.totals.size());
     bool whole = true;
     for (Die& die : socket.dies) {
+      counts.resize(die.counters.size());
       const auto interval = die.counters.read(counts);
       whole = whole && interval;
-      for (std::size_t i = 0; interval && i < counts.size(); ++i) {
-        socket.totals[i].add(die.scalers[i].scale({&*interval, 1}, i), now);
+      if (!interval) continue;
+      for (const Output& output : socket.outputs) {
+        total_of(output.series)
+            .add(die.scalers[output.member].scale({&*interval, 1}, output.member), now);
       }
     }
-    for (std::size_t i = 0; whole && i < counts.size(); ++i) {
-      if (socket.labels[i].empty()) continue;
-      series.push_back({.event = socket.labels[i],
-                        .pmu = socket.pmu,
-                        .socket = socket.number,
-                        .measurement = socket.totals[i].measurement()});
+    if (!whole) continue;
+    for (const Output& output : socket.outputs) {
+      Measurement& measurement = all.emplace_back(output.series).measurement;
+      measurement = total_of(output.series).measurement();
+      if (measurement.ratio > 0) continue;
+      measurement.total.reset();
+      starved_.insert(output.event);
     }
   }
-  return series;
+  return all;
 }
 
 }  // namespace pmu

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "counters/counter_group.h"
@@ -25,10 +28,15 @@ struct UncoreSeries {
 /// Counts each uncore group on every CPU of its PMU's `cpumask`, and sums the dies of a socket.
 class UncoreCounters {
  public:
-  /// Starts the groups of a probed plan. One that fails leaves its problem in the plan.
-  UncoreCounters(Plan& plan, const Topology& topology, const HostFacts& host);
+  /// Starts the groups of a probed plan. One that fails leaves its problem in the plan. The totals
+  /// of a predecessor go on, for the events that the plan names.
+  UncoreCounters(Plan& plan, const Topology& topology, const HostFacts& host,
+                 UncoreCounters* predecessor = nullptr);
 
   std::vector<UncoreSeries> read(Instant now);
+
+  /// The plan's events that lately had no turn on some PMU, as of the last read.
+  [[nodiscard]] const std::set<std::size_t>& starved_events() const { return starved_; }
 
  private:
   /// Each die is scaled on its own: its traffic says nothing about another's.
@@ -36,19 +44,26 @@ class UncoreCounters {
     CounterGroup counters;
     std::vector<Scaler> scalers;
   };
+  struct Output {
+    std::size_t member;
+    std::size_t event;
+    UncoreSeries series;
+  };
   struct Socket {
-    std::string pmu;
     std::optional<int> number;
-    /// For each member; empty where it is not reported.
-    std::vector<std::string> labels;
-    std::vector<Total> totals;
+    std::vector<Output> outputs;
     std::vector<Die> dies;
   };
 
   void start(Plan& plan, const PlannedGroup& group, const Topology& topology,
              const HostFacts& host);
+  Total& total_of(const UncoreSeries& series) {
+    return totals_[{series.event, series.pmu, series.socket}];
+  }
 
   std::vector<Socket> sockets_;
+  std::map<std::tuple<std::string, std::string, std::optional<int>>, Total> totals_;
+  std::set<std::size_t> starved_;
 };
 
 }  // namespace pmu

@@ -113,6 +113,32 @@ TEST(Ledger, PricesAJobThatEndedUnmeasuredAtItsParentsRate) {
   EXPECT_THAT(scrape(ledger), ElementsAre(Pair("/ e", 400)));
 }
 
+TEST(Ledger, SumsTheWeightedMembersOfALabelAndNeverBelowZero) {
+  Ledger ledger{Layout{{{{0}, {"flops", "waste", "flops", "waste"}, {2, 1, 8, -1}}}, false},
+                Coverage::kOwnTasks, 2min, 1};
+  open(ledger, 1, "/");
+  count(ledger, 1, {10, 7, 100, 2});
+  count(ledger, 1, {0, 1, 0, 3});
+  EXPECT_THAT(scrape(ledger), ElementsAre(Pair("/ flops", 820), Pair("/ waste", 5)));
+}
+
+TEST(Ledger, CarriesATotalUnseenThroughASuccessorThatDoesNotCountIt) {
+  const auto any_path = [](const std::string&) { return true; };
+  Ledger first = one_event_ledger();
+  open(first, 1, "/");
+  count(first, 1, {5});
+  Ledger paused{Layout{{{{0}, {"other"}}}, false, first.columns()}, Coverage::kOwnTasks, 2min, 1};
+  open(paused, 1, "/");
+  paused.inherit(first, any_path, kStart);
+  EXPECT_THAT(scrape(paused), ElementsAre(Pair("/ other", 0)));
+
+  Ledger resumed = one_event_ledger();
+  open(resumed, 1, "/");
+  resumed.inherit(paused, any_path, kStart);
+  count(resumed, 1, {2});
+  EXPECT_THAT(scrape(resumed), ElementsAre(Pair("/ e", 7)));
+}
+
 RC_GTEST_PROP(Ledger, KeepsEveryCountOfPathsThatComeAndGo, ()) {
   Ledger ledger = one_event_ledger();
   std::map<std::string, std::uint64_t> living;

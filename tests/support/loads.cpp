@@ -97,8 +97,8 @@ Load steady_faults(std::size_t pages, std::chrono::nanoseconds period) {
   };
 }
 
-Rally::Rally(const TestCgroup& first, const TestCgroup& second, int cpu,
-             const std::function<std::size_t(std::uint64_t)>& play)
+Rally::Rally(const TestCgroup& first, const TestCgroup& second, int cpu, const Play& play,
+             const Play& answer)
     : tally_(new (map_memory(sizeof(Tally), MAP_SHARED)) Tally{}) {
   const Pipe there;
   const Pipe back;
@@ -112,8 +112,9 @@ Rally::Rally(const TestCgroup& first, const TestCgroup& second, int cpu,
   }));
   sides_.push_back(second.start([&] {
     pin_to(cpu);
-    while (true) {
+    for (std::uint64_t round = 0;; ++round) {
       there.await();
+      if (answer) answer(round);
       back.send();
     }
   }));

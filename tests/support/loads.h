@@ -26,9 +26,12 @@ Load steady_faults(std::size_t pages, std::chrono::nanoseconds period);
 /// one between cgroups. It keeps its own tally.
 class Rally {
  public:
-  /// `play` is the first side's work in each round. It returns the faults that it took.
-  Rally(const TestCgroup& first, const TestCgroup& second, int cpu,
-        const std::function<std::size_t(std::uint64_t round)>& play = {});
+  /// A side's work in each round. It returns the faults that it took.
+  using Play = std::function<std::size_t(std::uint64_t round)>;
+
+  /// The tally of faults is the first side's.
+  Rally(const TestCgroup& first, const TestCgroup& second, int cpu, const Play& play = {},
+        const Play& answer = {});
   Rally(const Rally&) = delete;
   Rally& operator=(const Rally&) = delete;
   ~Rally();

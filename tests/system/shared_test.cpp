@@ -175,7 +175,8 @@ TEST_F(Shared, ThinsOutANoisyCgroupWithinItsBudgetAndLeavesAQuietOneExact) {
   Pages pages;
   // Half of the faults come in rare long slices, which chance alone would mostly miss.
   const Rally rally{noisy, partner, 0,
-                    [&](std::uint64_t round) { return pages.touch(round % 5000 == 0 ? 5000 : 1); }};
+                    [&](std::uint64_t round) { return pages.touch(round % 5000 == 0 ? 5000 : 1); },
+                    [&](std::uint64_t) { return pages.touch(1); }};
   const auto neighbour = quiet.start([] {
     pin_to(0);
     steady_faults(10, 10ms)();

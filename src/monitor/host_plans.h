@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "counters/refusal.h"
+#include "events/plan.h"
+#include "monitor/settings.h"
+
+namespace pmu {
+
+/// The config as this host can count it now.
+struct HostPlans {
+  /// Empty if the CPUs cannot be found. Every event then has that as its problem.
+  std::optional<Topology> topology;
+  HostFacts facts;
+  Plan core;
+  Plan uncore;
+};
+
+/// Resolves and probes the events. While `paused`, those on hardware counters are left out.
+HostPlans plan_for_host(const CountingSettings& counting, const HostSettings& host, bool paused);
+
+}  // namespace pmu
