@@ -52,9 +52,9 @@ void Roster::take_over(Roster& predecessor) {
 }
 
 void Roster::appeared(const Cgroup& cgroup) {
-  if (yielding_ != nullptr) yielding_->detach(cgroup.id);
   ledger_.track(cgroup.id, cgroup.parent);
   if (settings_.filter.admits(cgroup.path)) admit(cgroup);
+  if (yielding_ != nullptr) yielding_->detach(cgroup.id);
 }
 
 void Roster::removed(CgroupId id) {
