@@ -10,11 +10,11 @@ Reloader::Reloader(ConfigFile file, Monitor& monitor, const Log& log)
 Result<> Reloader::reload() {
   const std::lock_guard lock{mutex_};
   loaded_ = current_version();
-  // A pipe has been read already, and would now give an empty config.
+  // A pipe that has been read, or a failed write, would replace the config with the defaults.
   auto counting = loaded_ || file_.path.empty()
                       ? file_.load()
                       : Error{.what = "cannot reload " + file_.path,
-                              .cause = "it is missing or is not a regular file",
+                              .cause = "it is missing, empty or not a regular file",
                               .remedy = "put the file back"};
   if (!counting) {
     log_.write(LogLevel::kError, counting.error(), {{"effect", "the old config keeps running"}});
@@ -41,7 +41,8 @@ Duration Reloader::poll() {
 
 Reloader::Version Reloader::current_version() const {
   struct stat status {};
-  if (::stat(file_.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (::stat(file_.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    return std::nullopt;
   return std::tuple{status.st_dev, status.st_ino, status.st_size,
                     status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
 }

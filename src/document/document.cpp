@@ -25,8 +25,14 @@ Result<Node> parse_document(std::string_view bytes, std::string_view name) {
   const auto text = decode_text(bytes, name);
   PMU_TRY(text);
 
-  // JSON has its own parser because yaml-cpp rejects some valid JSON.
   const std::string_view start = trim(*text);
+  if (start.starts_with("```")) {
+    return Error{.reason = Reason::kInvalidInput,
+                 .what = fmt::format("{}:1", name),
+                 .cause = "the text is inside a Markdown fence",
+                 .remedy = "remove the lines with ```"};
+  }
+  // JSON has its own parser because yaml-cpp rejects some valid JSON.
   const bool named_json = to_lower(name).ends_with(".json");
   if (start.starts_with('{') || start.starts_with('[') || start.starts_with("//") ||
       start.starts_with("/*")) {

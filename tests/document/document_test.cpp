@@ -67,6 +67,7 @@ TEST(Document, RefusesWhatWouldBeMisread) {
   EXPECT_THAT(read("a: 1\n---\nb: 2"), StartsWith("f:3: a second YAML document"));
   EXPECT_THAT(read("a:\n\tb: 1"), StartsWith("f:2: this line is indented with a tab"));
   EXPECT_THAT(read("a: 1\nb: caf\xe9"), StartsWith("f:2: this line is not UTF-8"));
+  EXPECT_THAT(read("```yaml\na: 1\n```"), HasSubstr("Markdown fence"));
   EXPECT_THAT(read("a: [1"), HasSubstr("invalid YAML"));
   EXPECT_THAT(read("? [a]\n: 1"), HasSubstr("a key must be a name"));
 }
