@@ -12,6 +12,13 @@ pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 # re2.pc asks for -std=c++11, which would override ours.
 set_property(TARGET PkgConfig::re2 PROPERTY INTERFACE_COMPILE_OPTIONS "")
 
+# libpfm4 has no pkg-config file.
+find_library(PFM_LIBRARY pfm REQUIRED)
+find_path(PFM_INCLUDE_DIR perfmon/pfmlib.h REQUIRED)
+add_library(libpfm INTERFACE)
+target_include_directories(libpfm SYSTEM INTERFACE ${PFM_INCLUDE_DIR})
+target_link_libraries(libpfm INTERFACE ${PFM_LIBRARY})
+
 # The packaged civetweb library has neither IPv6 nor unix sockets, so its source is compiled in.
 set(CIVETWEB_SOURCE_DIR "" CACHE PATH "civetweb 1.15 or 1.16; empty takes the apt source package")
 if(NOT CIVETWEB_SOURCE_DIR)

@@ -1,8 +1,259 @@
-# Each profile is a list of groups. Events whose ratio matters share a group.
+# A profile gives each of its labels one meaning on every CPU. docs/events.md states the meanings.
+#
+# A host takes the first recipe whose conditions all hold, and lacks the labels that it leaves out.
+#   cpus: names from profiles_cpus.yaml, or a vendor
+#   has:  an event that must resolve
+#   smt:  whether a core runs several threads
+# A group maps labels to events, and is scheduled as one. A list of events is a sum, in which
+# `4 * event` has a weight. A sum that needs more counters than one group may take goes on in the
+# next group. The weight of an uncore event is the bytes in one count.
+#
+# The comments give each encoding's name in intel/perfmon or in the kernel's pmu-events.
+
 basic:
-  - [cycles, instructions]
-  - [task-clock, context-switches, cpu-migrations, page-faults]
+  about: Instructions per cycle, CPU time, switches, migrations and faults
+  labels: [cycles, instructions, task-clock, context-switches, cpu-migrations, page-faults]
+  recipes:
+    - groups:
+        - {cycles: cycles, instructions: instructions}
+        - task-clock: task-clock
+          context-switches: context-switches
+          cpu-migrations: cpu-migrations
+          page-faults: page-faults
+
+cache:
+  about: Requests that reach the last-level cache, and those that miss it
+  labels: [llc-misses, llc-references]
+  recipes:
+    - cpus: [GenuineIntel]  # LONGEST_LAT_CACHE, which is architectural
+      groups:
+        - {instructions: instructions, llc-misses: cache-misses, llc-references: cache-references}
+    # AMD's L3 counters cannot tell cgroups apart, but a core knows where each fill came from.
+    - cpus: [zen2]  # ls_refills_from_sys
+      groups:
+        - instructions: instructions
+          llc-misses: cpu/event=0x43,umask=0x58/
+          llc-references: cpu/event=0x43,umask=0x5a/
+    - cpus: [zen3]  # ls_any_fills_from_sys
+      groups:
+        - instructions: instructions
+          llc-misses: cpu/event=0x44,umask=0x5c/
+          llc-references: cpu/event=0x44,umask=0x5e/
+    - cpus: [zen4, zen5]  # the same, with extension memory
+      groups:
+        - instructions: instructions
+          llc-misses: cpu/event=0x44,umask=0xdc/
+          llc-references: cpu/event=0x44,umask=0xde/
+    # Arm's events go by their sysfs names: the kernel hides those that a hypervisor withholds.
+    - cpus: [neoverse-n1, neoverse-v1, neoverse-v2]
+      groups:
+        - {instructions: instructions, llc-misses: ll_cache_miss_rd, llc-references: ll_cache_rd}
+
 branch:
-  - [instructions, branches, branch-misses]
+  about: Retired branches, and those that were mispredicted
+  labels: [branches, branch-misses]
+  recipes:
+    # Arm's generic branch-misses also counts branches that never retire.
+    - has: br_mis_pred_retired
+      groups:
+        - {instructions: instructions, branches: br_retired, branch-misses: br_mis_pred_retired}
+    - groups:
+        - {instructions: instructions, branches: branches, branch-misses: branch-misses}
+
+tlb:
+  about: Page-table walks after a miss in every level of the TLB
+  labels: [dtlb-walks, itlb-walks]
+  recipes:
+    # WALK_COMPLETED of DTLB_LOAD_MISSES, DTLB_STORE_MISSES and ITLB_MISSES
+    - cpus: [skylake, skylakex, cascadelakex, icelake, tigerlake, rocketlake, icelakex]
+      groups:
+        - instructions: instructions
+          dtlb-walks: ['cpu/event=0x08,umask=0x0e/', 'cpu/event=0x49,umask=0x0e/']
+          itlb-walks: cpu/event=0x85,umask=0x0e/
+    - cpus: [alderlake]
+      has: cpu_atom/event=0x3c/
+      groups:
+        - instructions: instructions
+          dtlb-walks:
+            - cpu_core/event=0x12,umask=0x0e/
+            - cpu_core/event=0x13,umask=0x0e/
+            - cpu_atom/event=0x08,umask=0x0e/
+            - cpu_atom/event=0x49,umask=0x0e/
+          itlb-walks: ['cpu_core/event=0x11,umask=0x0e/', 'cpu_atom/event=0x85,umask=0x0e/']
+    - cpus: [alderlake, sapphirerapids, emeraldrapids, graniterapids]
+      groups:
+        - instructions: instructions
+          dtlb-walks: ['cpu/event=0x12,umask=0x0e/', 'cpu/event=0x13,umask=0x0e/']
+          itlb-walks: cpu/event=0x11,umask=0x0e/
+    # The L2 misses of ls_l1_d_tlb_miss, and bp_l1_tlb_miss_l2_tlb_miss, for every page size
+    - cpus: [zen2, zen3]
+      groups:
+        - instructions: instructions
+          dtlb-walks: cpu/event=0x45,umask=0xf0/
+          itlb-walks: cpu/event=0x85,umask=0xff/
+    - cpus: [zen4, zen5]
+      groups:
+        - instructions: instructions
+          dtlb-walks: cpu/event=0x45,umask=0xf0/
+          itlb-walks: cpu/event=0x85,umask=0x0f/
+    - cpus: [neoverse-n1, neoverse-v1, neoverse-v2]
+      groups:
+        - {instructions: instructions, dtlb-walks: dtlb_walk, itlb-walks: itlb_walk}
+
+numa:
+  about: Demand reads that local and remote memory served
+  labels: [local-dram-reads, remote-dram-reads]
+  recipes:
+    - cpus: [skylakex, cascadelakex, icelakex, sapphirerapids, emeraldrapids, graniterapids]
+      groups:  # MEM_LOAD_L3_MISS_RETIRED
+        - instructions: instructions
+          local-dram-reads: cpu/event=0xd3,umask=0x01/
+          remote-dram-reads: cpu/event=0xd3,umask=0x02/
+    - cpus: [zen2, zen3, zen4, zen5]
+      groups:  # ls_dmnd_fills_from_sys
+        - instructions: instructions
+          local-dram-reads: cpu/event=0x43,umask=0x08/
+          remote-dram-reads: cpu/event=0x43,umask=0x40/
+
 frequency:
-  - [cycles, ref-cycles]
+  about: Unhalted cycles at the nominal frequency
+  labels: [ref-cycles]
+  recipes:
+    - cpus: [zen4, zen5]  # ls_not_halted_p0_cyc, which older kernels have no generic name for
+      groups:
+        - {cycles: cycles, ref-cycles: 'cpu/event=0x120,umask=0x01/'}
+    - groups:
+        - {cycles: cycles, ref-cycles: ref-cycles}
+
+topdown:
+  about: Pipeline slots, and what became of them
+  labels:
+    - topdown-slots
+    - topdown-retiring
+    - topdown-bad-speculation
+    - topdown-frontend-bound
+    - topdown-backend-bound
+  recipes:
+    - cpus: [alderlake]
+      has: cpu_atom/event=0x3c/
+      groups:
+        - topdown-slots: [cpu_core/slots/, 5 * cpu_atom/event=0x3c/]
+          topdown-retiring: [cpu_core/topdown-retiring/, cpu_atom/topdown-retiring/]
+          topdown-bad-speculation: [cpu_core/topdown-bad-spec/, cpu_atom/topdown-bad-spec/]
+          topdown-frontend-bound: [cpu_core/topdown-fe-bound/, cpu_atom/topdown-fe-bound/]
+          topdown-backend-bound: [cpu_core/topdown-be-bound/, cpu_atom/topdown-be-bound/]
+    # Ice Lake and later. The kernel lists these only where the PERF_METRICS register works.
+    - cpus: [GenuineIntel]
+      has: cpu/slots/
+      groups:
+        - topdown-slots: cpu/slots/
+          topdown-retiring: cpu/topdown-retiring/
+          topdown-bad-speculation: cpu/topdown-bad-spec/
+          topdown-frontend-bound: cpu/topdown-fe-bound/
+          topdown-backend-bound: cpu/topdown-be-bound/
+    # With SMT, Skylake counts slots only for the whole core, which two cgroups may share.
+    - cpus: [skylake, skylakex, cascadelakex]
+      smt: false
+      groups:
+        - topdown-slots: 4 * cpu/event=0x3c/
+          topdown-retiring: cpu/event=0xc2,umask=0x02/  # UOPS_RETIRED.RETIRE_SLOTS
+          topdown-frontend-bound: cpu/event=0x9c,umask=0x01/  # IDQ_UOPS_NOT_DELIVERED.CORE
+          topdown-bad-speculation:
+            - cpu/event=0x0e,umask=0x01/  # UOPS_ISSUED.ANY
+            - -1 * cpu/event=0xc2,umask=0x02/
+            - 4 * cpu/event=0x0d,umask=0x01/  # INT_MISC.RECOVERY_CYCLES
+        - topdown-backend-bound:
+            - 4 * cpu/event=0x3c/
+            - -1 * cpu/event=0x9c,umask=0x01/
+            - -1 * cpu/event=0x0e,umask=0x01/
+            - -4 * cpu/event=0x0d,umask=0x01/
+    # de_no_dispatch_per_slot (0x1a0), ex_ret_ops (0xc1) and de_src_op_disp (0xaa). The slots that
+    # went to the other thread are taken off, as Intel's counter does.
+    - cpus: [zen4]
+      groups:
+        - topdown-slots: [6 * cpu/event=0x76/, '-1 * cpu/event=0x1a0,umask=0x60/']
+          topdown-retiring: cpu/event=0xc1/
+          topdown-frontend-bound: cpu/event=0x1a0,umask=0x01/
+          topdown-backend-bound: cpu/event=0x1a0,umask=0x1e/
+        - topdown-bad-speculation: ['cpu/event=0xaa,umask=0x07/', -1 * cpu/event=0xc1/]
+    - cpus: [zen5]
+      groups:
+        - topdown-slots: [8 * cpu/event=0x76/, '-1 * cpu/event=0x1a0,umask=0x60/']
+          topdown-retiring: cpu/event=0xc1/
+          topdown-frontend-bound: cpu/event=0x1a0,umask=0x01/
+          topdown-backend-bound: cpu/event=0x1a0,umask=0x1e/
+        - topdown-bad-speculation: ['cpu/event=0xaa,umask=0x07/', -1 * cpu/event=0xc1/]
+    # Arm's formulas for retiring and bad speculation multiply counts, so no sum gives them.
+    - cpus: [neoverse-v1]
+      groups:
+        - topdown-slots: 8 * cpu_cycles
+          topdown-frontend-bound: [stall_slot_frontend, -32 * br_mis_pred]
+          topdown-backend-bound: stall_slot_backend
+    - cpus: [neoverse-v2]
+      groups:
+        - topdown-slots: 8 * cpu_cycles
+          topdown-frontend-bound: [stall_slot_frontend, -8 * br_mis_pred]
+          topdown-backend-bound: [stall_slot_backend, -24 * br_mis_pred]
+
+flops:
+  about: Retired floating-point operations, each vector width weighted
+  labels: [flops]
+  recipes:
+    # FP_ARITH_INST_RETIRED, by the elements in an instruction. A fused multiply-add counts twice.
+    - cpus: [skylake]
+      groups:
+        - cycles: cycles
+          flops: ['cpu/event=0xc7,umask=0x03/', '2 * cpu/event=0xc7,umask=0x04/']
+        - flops: ['4 * cpu/event=0xc7,umask=0x18/', '8 * cpu/event=0xc7,umask=0x20/']
+    - cpus: [skylakex, cascadelakex, icelake, tigerlake, rocketlake, icelakex, sapphirerapids,
+             emeraldrapids, graniterapids]
+      groups:
+        - cycles: cycles
+          flops: ['cpu/event=0xc7,umask=0x03/', '2 * cpu/event=0xc7,umask=0x04/']
+        - flops:
+            - 4 * cpu/event=0xc7,umask=0x18/
+            - 8 * cpu/event=0xc7,umask=0x60/
+            - 16 * cpu/event=0xc7,umask=0x80/
+    - cpus: [zen2, zen3, zen4, zen5]  # fp_ret_sse_avx_ops counts operations itself
+      groups:
+        - {cycles: cycles, flops: 'cpu/event=0x03,umask=0x0f/'}
+
+memory-bandwidth:
+  about: Bytes that each socket reads from memory and writes to it
+  scope: uncore
+  labels: [memory-read, memory-write]
+  recipes:
+    - cpus: [graniterapids]  # UNC_M_CAS_COUNT_SCH0 and _SCH1, for a channel's two halves
+      groups:
+        - memory-read: 64 * uncore_imc/event=0x05,umask=0xcf/
+          memory-write: 64 * uncore_imc/event=0x05,umask=0xf0/
+          memory-read-sch1: 64 * uncore_imc/event=0x06,umask=0xcf/
+          memory-write-sch1: 64 * uncore_imc/event=0x06,umask=0xf0/
+    - has: uncore_imc/cas_count_read
+      groups:
+        - {memory-read: uncore_imc/cas_count_read, memory-write: uncore_imc/cas_count_write}
+    - has: uncore_imc/data_reads
+      groups:
+        - {memory-read: uncore_imc/data_reads, memory-write: uncore_imc/data_writes}
+    - has: uncore_imc_free_running/data_read
+      groups:
+        - memory-read: uncore_imc_free_running/data_read
+          memory-write: uncore_imc_free_running/data_write
+    - cpus: [zen4, zen5]  # umc_cas_cmd
+      groups:
+        - memory-read: 64 * amd_umc/event=0x0a,rdwrmask=1/
+          memory-write: 64 * amd_umc/event=0x0a,rdwrmask=2/
+
+power:
+  about: Energy that each socket uses
+  scope: uncore
+  labels: [energy-package, energy-cores, energy-dram, energy-platform]
+  recipes:
+    - has: power_core/energy-core
+      groups:
+        - {energy-package: power/energy-pkg, energy-cores: power_core/energy-core}
+    - groups:
+        - energy-package: power/energy-pkg
+          energy-cores: power/energy-cores
+          energy-dram: power/energy-ram
+          energy-platform: power/energy-psys

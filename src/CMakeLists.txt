@@ -3,7 +3,7 @@ pmu_library(base LINKS fmt::fmt spdlog::spdlog PkgConfig::re2)
 pmu_library(document USES base LINKS PkgConfig::yaml_cpp nlohmann_json::nlohmann_json)
 pmu_library(os USES base)
 pmu_library(scaling USES base)
-pmu_library(events USES os document)
+pmu_library(events USES os document LINKS libpfm nlohmann_json::nlohmann_json)
 pmu_library(counters USES events scaling)
 pmu_library(uncore USES counters)
 pmu_library(cgroups USES os)
@@ -22,6 +22,7 @@ pmu_library(cli USES daemon config LINKS CLI11::CLI11 nlohmann_json::nlohmann_js
 
 include(${PROJECT_SOURCE_DIR}/cmake/Hook.cmake)
 pmu_embed(pmu_events ${PROJECT_SOURCE_DIR}/config/profiles.yaml kEmbeddedProfiles)
+pmu_embed(pmu_events ${PROJECT_SOURCE_DIR}/config/profiles_cpus.yaml kEmbeddedCpus)
 pmu_embed(pmu_config ${PROJECT_SOURCE_DIR}/config/default.yaml kEmbeddedDefaultConfig)
 target_compile_definitions(pmu_base PRIVATE PMU_VERSION="${PROJECT_VERSION}")
 

@@ -9,5 +9,6 @@ namespace pmu {
 ExitStatus run_serve(const Invocation& invocation, const Log& log);
 ExitStatus run_scrape(const Invocation& invocation, const Log& log);
 ExitStatus run_check(const Invocation& invocation);
+ExitStatus run_events(const Invocation& invocation);
 
 }  // namespace pmu

@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "base/version.h"
+#include "os/cpu_identity.h"
 
 namespace pmu {
 namespace {
@@ -73,6 +74,14 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
   add_path("--path.procfs", host.paths.procfs, "The host's /proc");
   add_path("--path.cgroupfs", host.paths.cgroupfs,
            "The cgroup tree, or a directory of mounts; by default found from the mount table");
+  add_path("--path.event-tables", host.paths.event_tables,
+           "Event names, laid out as intel/perfmon or as the kernel's pmu-events");
+  app.add_option("--cpuid", host.cpuid, "Resolve events as on this CPU: GenuineIntel-6-8F-8")
+      ->check([](const std::string& text) {
+        return normalize_cpuid(text) ? ""
+                                     : "write VENDOR-FAMILY-MODEL-STEPPING, as in "
+                                       "GenuineIntel-6-8F-8, or an Arm MIDR, as in 0x410fd4f0";
+      });
 
   app.add_option("--pause.file", host.pause_file,
                  "While this file exists, release the hardware counters");
@@ -117,6 +126,15 @@ void add_commands(CLI::App& app, Invocation& invocation) {
       add("check", Command::kCheck, "Validate the config, and say which events this host counts");
   check->add_flag("--offline", invocation.offline, "Only validate the config");
   add_choice(*check, "--format", invocation.json, {"text", "json"}, "Output format");
+
+  add("events", Command::kEvents, "List the events and profiles that this host offers")
+      ->add_option_function<std::string>(
+          "PATTERN",
+          [&](const std::string& text) {
+            invocation.listed_events.include = {
+                or_reject("PATTERN", Pattern::compile("(?i)" + text, Pattern::Extent::kAnywhere))};
+          },
+          "A regular expression to find in names and descriptions, in any letter case");
 }
 
 std::string variable_for(const std::string& flag) {
@@ -174,6 +192,7 @@ std::variant<Invocation, ExitStatus> parse_invocation(int count, const char* con
     return app.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kUsage;
   }
   invocation.exporter.scrape.sysfs = invocation.exporter.host.paths.sysfs;
+  invocation.exporter.scrape.procfs = invocation.exporter.host.paths.procfs;
   return invocation;
 }
 

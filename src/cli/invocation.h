@@ -9,7 +9,7 @@ namespace pmu {
 
 enum class ExitStatus { kSuccess = 0, kFailure = 1, kUsage = 2, kNotCountable = 3 };
 
-enum class Command { kServe, kScrape, kCheck };
+enum class Command { kServe, kScrape, kCheck, kEvents };
 
 /// All that the flags and the environment say.
 struct Invocation {
@@ -23,6 +23,8 @@ struct Invocation {
   Duration wait{};
   bool offline = false;
   bool json = false;
+  /// The pattern of `events`.
+  Filter listed_events;
 };
 
 /// An exit status means that help, the version or an error has been printed.

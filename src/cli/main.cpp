@@ -5,14 +5,15 @@
 
 #include "cli/commands.h"
 #include "config/config.h"
+#include "events/libpfm_names.h"
 #include "os/process.h"
 
 namespace pmu {
 namespace {
 
-/// `check` speaks to a person; the other commands to a log collector.
+/// `check` and `events` speak to a person; the other commands to a log collector.
 void report(const Invocation& invocation, const Log& log, LogLevel level, const Error& error) {
-  if (invocation.command == Command::kCheck) {
+  if (invocation.command == Command::kCheck || invocation.command == Command::kEvents) {
     fmt::print(stderr, "{}: {}\n", level == LogLevel::kError ? "error" : "warning",
                error.message());
   } else {
@@ -26,6 +27,8 @@ ExitStatus dispatch(const Invocation& invocation, const Log& log) {
       return run_scrape(invocation, log);
     case Command::kCheck:
       return run_check(invocation);
+    case Command::kEvents:
+      return run_events(invocation);
     case Command::kServe:
       break;
   }
@@ -53,6 +56,7 @@ ExitStatus run(Invocation invocation) {
 
 int main(int count, char** arguments) {
   pmu::keep_heap_small();
+  pmu::configure_libpfm();
   try {
     auto parsed = pmu::parse_invocation(count, arguments);
     if (const auto* status = std::get_if<pmu::ExitStatus>(&parsed))

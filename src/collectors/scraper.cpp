@@ -2,6 +2,7 @@
 
 #include "collectors/exporter_series.h"
 #include "collectors/infiniband_series.h"
+#include "collectors/socket_series.h"
 
 namespace pmu {
 
@@ -18,6 +19,7 @@ void Scraper::scrape(const Collectors& wanted, const Sink& sink) {
   }
   if (const auto& uncore = snapshot->uncore; uncore && wanted.perf.uncore) {
     write_uncore_series(writer, uncore->values);
+    write_socket_series(writer, uncore->values);
     describe_collector(own, "uncore", uncore->success, uncore->duration);
   }
 
@@ -34,6 +36,7 @@ void Scraper::scrape(const Collectors& wanted, const Sink& sink) {
     }
   }
 
+  write_cpu_series(writer, cpu_);
   describe_counting(own, *snapshot);
   describe_process(own);
   writer.append(own.text());

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/pattern.h"
+#include "collectors/cpu_series.h"
 #include "collectors/perf_series.h"
 #include "monitor/monitor.h"
 
@@ -18,13 +19,17 @@ struct ScrapeSettings {
   bool infiniband = true;
   Filter infiniband_devices;
   std::string sysfs;
+  std::string procfs;
 };
 
 /// Reads every source and writes one scrape. Each collector fails alone. Safe from any thread.
 class Scraper {
  public:
   Scraper(Monitor& monitor, ScrapeSettings settings, const Log& log)
-      : monitor_(monitor), settings_(std::move(settings)), log_(log) {}
+      : monitor_(monitor),
+        settings_(std::move(settings)),
+        log_(log),
+        cpu_(read_cpu_labels({.sysfs = settings_.sysfs, .procfs = settings_.procfs})) {}
 
   void scrape(const Collectors& wanted, const Sink& sink);
 
@@ -32,6 +37,7 @@ class Scraper {
   Monitor& monitor_;
   ScrapeSettings settings_;
   const Log& log_;
+  Labels cpu_;
   std::atomic<bool> infiniband_failing_ = false;
 };
 

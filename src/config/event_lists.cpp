@@ -121,25 +121,18 @@ class SectionReader {
 };
 
 Result<> add_profiles(const Field& list, Groups& groups) {
-  auto profiles = embedded_profiles();
+  const auto profiles = embedded_profiles();
   PMU_TRY(profiles);
   std::vector<std::string_view> names;
-  for (const auto& [name, members] : *profiles) names.emplace_back(name);
-  const std::size_t available = names.size();
-  // A fleet shares one file, so a name that is reserved for a profile does not stop the exporter.
-  names.insert(names.end(),
-               {"cache", "tlb", "numa", "topdown", "flops", "memory-bandwidth", "power"});
+  for (const Profile& profile : *profiles) names.emplace_back(profile.name);
 
   for (const Field& item : list.items()) {
     const auto index = item.one_of(names);
     PMU_TRY(index);
-    if (*index >= available) {
-      item.warn(fmt::format("this version lacks the profile {}", names[*index]),
-                "list this CPU's events for it under `events`");
-      continue;
+    const Profile& profile = (*profiles)[*index];
+    if (std::ranges::find(groups, profile.name, &GroupRequest::profile) == groups.end()) {
+      groups.push_back({.scope = profile.scope, .profile = profile.name});
     }
-    Groups members = std::exchange(profiles->at(std::string{names[*index]}), {});
-    std::ranges::move(members, std::back_inserter(groups));
   }
   return {};
 }

@@ -1,7 +1,9 @@
 #include "events/generic_events.h"
 
+#include <fmt/core.h>
 #include <linux/perf_event.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
 
@@ -13,46 +15,59 @@ namespace {
 
 struct Spellings {
   std::uint64_t id;
-  std::string_view names;  // lower case, separated by spaces
+  std::string_view names;  // separated by spaces; the first is as perf lists it
+  std::string_view about = {};
 };
 
 constexpr std::array kHardware{
-    Spellings{PERF_COUNT_HW_CPU_CYCLES, "cycles cpu-cycles"},
-    Spellings{PERF_COUNT_HW_INSTRUCTIONS, "instructions"},
-    Spellings{PERF_COUNT_HW_CACHE_REFERENCES, "cache-references"},
-    Spellings{PERF_COUNT_HW_CACHE_MISSES, "cache-misses"},
-    Spellings{PERF_COUNT_HW_BRANCH_INSTRUCTIONS, "branches branch-instructions"},
-    Spellings{PERF_COUNT_HW_BRANCH_MISSES, "branch-misses"},
-    Spellings{PERF_COUNT_HW_BUS_CYCLES, "bus-cycles"},
-    Spellings{PERF_COUNT_HW_STALLED_CYCLES_FRONTEND,
-              "stalled-cycles-frontend idle-cycles-frontend"},
-    Spellings{PERF_COUNT_HW_STALLED_CYCLES_BACKEND, "stalled-cycles-backend idle-cycles-backend"},
-    Spellings{PERF_COUNT_HW_REF_CPU_CYCLES, "ref-cycles"},
+    Spellings{PERF_COUNT_HW_CPU_CYCLES, "cycles cpu-cycles", "Unhalted core cycles"},
+    Spellings{PERF_COUNT_HW_INSTRUCTIONS, "instructions", "Retired instructions"},
+    Spellings{PERF_COUNT_HW_CACHE_REFERENCES, "cache-references",
+              "Cache accesses: last level on Intel, L2 on AMD, L1 data on Arm"},
+    Spellings{PERF_COUNT_HW_CACHE_MISSES, "cache-misses",
+              "Cache misses: last level on Intel, L2 on AMD, L1 data on Arm"},
+    Spellings{PERF_COUNT_HW_BRANCH_INSTRUCTIONS, "branches branch-instructions",
+              "Branch instructions"},
+    Spellings{PERF_COUNT_HW_BRANCH_MISSES, "branch-misses", "Mispredicted branches"},
+    Spellings{PERF_COUNT_HW_BUS_CYCLES, "bus-cycles", "Cycles of the bus clock"},
+    Spellings{PERF_COUNT_HW_STALLED_CYCLES_FRONTEND, "stalled-cycles-frontend idle-cycles-frontend",
+              "Cycles in which the front end delivered nothing"},
+    Spellings{PERF_COUNT_HW_STALLED_CYCLES_BACKEND, "stalled-cycles-backend idle-cycles-backend",
+              "Cycles in which the back end accepted nothing"},
+    Spellings{PERF_COUNT_HW_REF_CPU_CYCLES, "ref-cycles ref-cpu-cycles",
+              "Unhalted cycles at the nominal frequency"},
 };
 
 constexpr std::array kSoftware{
-    Spellings{PERF_COUNT_SW_CPU_CLOCK, "cpu-clock"},
-    Spellings{PERF_COUNT_SW_TASK_CLOCK, "task-clock"},
-    Spellings{PERF_COUNT_SW_PAGE_FAULTS, "page-faults faults"},
-    Spellings{PERF_COUNT_SW_CONTEXT_SWITCHES, "context-switches cs"},
-    Spellings{PERF_COUNT_SW_CPU_MIGRATIONS, "cpu-migrations migrations"},
-    Spellings{PERF_COUNT_SW_PAGE_FAULTS_MIN, "minor-faults"},
-    Spellings{PERF_COUNT_SW_PAGE_FAULTS_MAJ, "major-faults"},
-    Spellings{PERF_COUNT_SW_ALIGNMENT_FAULTS, "alignment-faults"},
-    Spellings{PERF_COUNT_SW_EMULATION_FAULTS, "emulation-faults"},
-    Spellings{PERF_COUNT_SW_DUMMY, "dummy"},
-    Spellings{PERF_COUNT_SW_BPF_OUTPUT, "bpf-output"},
-    Spellings{PERF_COUNT_SW_CGROUP_SWITCHES, "cgroup-switches"},
+    Spellings{PERF_COUNT_SW_CPU_CLOCK, "cpu-clock", "Nanoseconds by the CPU's clock"},
+    Spellings{PERF_COUNT_SW_TASK_CLOCK, "task-clock", "Nanoseconds that tasks ran"},
+    Spellings{PERF_COUNT_SW_PAGE_FAULTS, "page-faults faults", "Page faults"},
+    Spellings{PERF_COUNT_SW_CONTEXT_SWITCHES, "context-switches cs", "Context switches"},
+    Spellings{PERF_COUNT_SW_CPU_MIGRATIONS, "cpu-migrations migrations",
+              "Moves of a task to another CPU"},
+    Spellings{PERF_COUNT_SW_PAGE_FAULTS_MIN, "minor-faults page-faults-min",
+              "Page faults that needed no I/O"},
+    Spellings{PERF_COUNT_SW_PAGE_FAULTS_MAJ, "major-faults page-faults-maj",
+              "Page faults that needed I/O"},
+    Spellings{PERF_COUNT_SW_ALIGNMENT_FAULTS, "alignment-faults",
+              "Unaligned accesses that the kernel fixed up"},
+    Spellings{PERF_COUNT_SW_EMULATION_FAULTS, "emulation-faults",
+              "Instructions that the kernel emulated"},
+    Spellings{PERF_COUNT_SW_DUMMY, "dummy", "Counts nothing"},
+    Spellings{PERF_COUNT_SW_BPF_OUTPUT, "bpf-output", "Carries the output of BPF programs"},
+    Spellings{PERF_COUNT_SW_CGROUP_SWITCHES, "cgroup-switches",
+              "Switches to a task of another cgroup"},
 };
 
 constexpr std::array kCaches{
-    Spellings{PERF_COUNT_HW_CACHE_L1D, "l1-dcache l1-d l1d l1-data"},
-    Spellings{PERF_COUNT_HW_CACHE_L1I, "l1-icache l1-i l1i l1-instruction"},
-    Spellings{PERF_COUNT_HW_CACHE_LL, "llc l2"},
-    Spellings{PERF_COUNT_HW_CACHE_DTLB, "dtlb d-tlb data-tlb"},
-    Spellings{PERF_COUNT_HW_CACHE_ITLB, "itlb i-tlb instruction-tlb"},
-    Spellings{PERF_COUNT_HW_CACHE_BPU, "branch bpu btb bpc"},
-    Spellings{PERF_COUNT_HW_CACHE_NODE, "node"},
+    Spellings{PERF_COUNT_HW_CACHE_L1D, "L1-dcache l1-d l1d l1-data", "the L1 data cache"},
+    Spellings{PERF_COUNT_HW_CACHE_L1I, "L1-icache l1-i l1i l1-instruction",
+              "the L1 instruction cache"},
+    Spellings{PERF_COUNT_HW_CACHE_LL, "LLC l2 ll", "the last-level cache"},
+    Spellings{PERF_COUNT_HW_CACHE_DTLB, "dTLB d-tlb data-tlb", "the data TLB"},
+    Spellings{PERF_COUNT_HW_CACHE_ITLB, "iTLB i-tlb instruction-tlb", "the instruction TLB"},
+    Spellings{PERF_COUNT_HW_CACHE_BPU, "branch bpu btb bpc", "the branch predictor"},
+    Spellings{PERF_COUNT_HW_CACHE_NODE, "node", "the local node's memory"},
 };
 
 constexpr std::array kCacheOperations{
@@ -71,7 +86,7 @@ constexpr std::array kCacheResults{
 std::optional<std::uint64_t> take(std::span<const Spellings> table, std::string_view& text) {
   for (const Spellings& row : table) {
     for (const std::string_view name : words(row.names)) {
-      if (!text.starts_with(name)) continue;
+      if (!equal_ignoring_case(text.substr(0, name.size()), name)) continue;
       const std::string_view rest = text.substr(name.size());
       if (rest.empty() || (rest.size() > 1 && rest[0] == '-')) {
         text = rest.substr(rest.empty() ? 0 : 1);
@@ -83,8 +98,28 @@ std::optional<std::uint64_t> take(std::span<const Spellings> table, std::string_
 }
 
 std::optional<std::uint64_t> find_whole(std::span<const Spellings> table, std::string_view text) {
-  const auto id = take(table, text);
-  return text.empty() ? id : std::nullopt;
+  for (const Spellings& row : table) {
+    const auto names = words(row.names);
+    if (std::ranges::find(names, text) != names.end()) return row.id;
+  }
+  return std::nullopt;
+}
+
+/// `perf::PERF_COUNT_HW_CACHE_L1D:READ:MISS` becomes `l1d-read-miss`.
+std::string to_perf_spelling(std::string_view name) {
+  std::string text = to_lower(name);
+  const auto drop = [&](std::string_view prefix) {
+    const bool present = text.starts_with(prefix);
+    if (present) text.erase(0, prefix.size());
+    return present;
+  };
+  drop("perf::");
+  if (drop("perf_count_hw_") || drop("perf_count_sw_")) {
+    std::ranges::replace(text, '_', '-');
+    std::ranges::replace(text, ':', '-');
+    if (!find_whole(kHardware, text)) drop("cache-");
+  }
+  return text;
 }
 
 /// `cache[-operation][-result]`, the last two in either order.
@@ -101,7 +136,7 @@ std::optional<std::uint64_t> find_cache_event(std::string_view text) {
 }  // namespace
 
 std::optional<GenericEvent> find_generic_event(std::string_view name) {
-  const std::string text = to_lower(name);
+  const std::string text = to_perf_spelling(name);
   if (const auto id = find_whole(kHardware, text)) return GenericEvent{PERF_TYPE_HARDWARE, *id};
   if (const auto id = find_whole(kSoftware, text)) return GenericEvent{PERF_TYPE_SOFTWARE, *id};
   if (const auto id = find_cache_event(text)) return GenericEvent{PERF_TYPE_HW_CACHE, *id};
@@ -111,13 +146,21 @@ std::optional<GenericEvent> find_generic_event(std::string_view name) {
   return GenericEvent{PERF_TYPE_RAW, *raw};
 }
 
-std::vector<std::string_view> generic_event_names() {
-  std::vector<std::string_view> names;
+std::vector<DescribedName> generic_event_names() {
+  std::vector<DescribedName> names;
   const auto add = [&](std::span<const Spellings> table) {
-    for (const Spellings& row : table) names.push_back(words(row.names).front());
+    for (const Spellings& row : table) {
+      names.push_back({std::string{words(row.names).front()}, std::string{row.about}});
+    }
   };
   add(kHardware);
   add(kSoftware);
+  for (const Spellings& row : kCaches) {
+    const std::string_view cache = words(row.names).front();
+    names.push_back({fmt::format("{}-loads", cache), fmt::format("Reads of {}", row.about)});
+    names.push_back(
+        {fmt::format("{}-load-misses", cache), fmt::format("Reads that miss {}", row.about)});
+  }
   return names;
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "events/event_spec.h"
+#include "events/pmu.h"
 
 namespace pmu {
 
@@ -17,11 +17,12 @@ struct GenericEvent {
   bool operator==(const GenericEvent&) const = default;
 };
 
-/// Finds perf's hardware, software and cache names and `rNNNN`, in any letter case.
+/// Finds perf's hardware, software and cache names and `rNNNN`, in any letter case, and libpfm's
+/// spellings of them: `perf::cycles`, `PERF_COUNT_HW_CPU_CYCLES`.
 std::optional<GenericEvent> find_generic_event(std::string_view name);
 
-/// The hardware and software names, for suggestions.
-std::vector<std::string_view> generic_event_names();
+/// The usual hardware, software and cache names.
+std::vector<DescribedName> generic_event_names();
 
 /// Whether events of this type run on the CPU's own counters.
 bool is_cpu_counter_type(std::uint32_t type);

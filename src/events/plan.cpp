@@ -2,40 +2,45 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+
+#include "events/expansion.h"
 
 namespace pmu {
 namespace {
 
-std::size_t enrol(Plan& plan, const EventRequest& request, const std::string& profile,
-                  std::size_t request_index) {
-  auto event = std::ranges::find(plan.events, request.label, &PlannedEvent::label);
-  if (event == plan.events.end()) {
-    event = plan.events.insert(
-        event, {.label = request.label, .request = request_index, .profile = profile});
-  }
-  return event - plan.events.begin();
-}
+// Intel's PERF_METRICS events are fractions of the slots counter, which must lead their group.
+constexpr std::uint64_t kSlotsConfig = 0x400;
+constexpr std::uint64_t kFirstMetricConfig = 0x8000;
+constexpr std::uint64_t kMetricIndexBits = 0x700;
 
-/// Adds the specs to the group's members. A label means one thing on a PMU: what named it first.
-void add_members(Plan& plan, std::size_t event, Scope scope, const std::vector<EventSpec>& specs,
-                 std::vector<GroupMember>& members) {
-  std::vector<EventSpec>& known = plan.events[event].encodings;
-  const bool defined = scope == Scope::kCore && !known.empty();
-  for (const EventSpec& spec : defined ? std::vector{known} : specs) {
-    auto first = std::ranges::find(known, spec.pmu, &EventSpec::pmu);
-    if (first == known.end()) first = known.insert(first, spec);
-    if (std::ranges::none_of(members, [&](const GroupMember& member) {
-          return member.event == event && member.spec.pmu == spec.pmu;
-        })) {
-      members.push_back({.event = event, .spec = *first});
-    }
+void lead_with_slots(const Catalog& catalog, std::vector<GroupMember>& members) {
+  const auto on_pmu_with_slots = [&](const EventSpec& spec) {
+    const auto pmu = std::ranges::find(catalog.pmus, spec.pmu, &Pmu::name);
+    return pmu != catalog.pmus.end() && pmu->type == spec.type && pmu->aliases.contains("slots");
+  };
+  const auto metric = std::ranges::find_if(members, [&](const GroupMember& member) {
+    return (member.spec.config[0] & ~kMetricIndexBits) == kFirstMetricConfig &&
+           on_pmu_with_slots(member.spec);
+  });
+  if (metric == members.end()) return;
+  const auto slots = std::ranges::find_if(members, [&](const GroupMember& member) {
+    return member.spec.config[0] == kSlotsConfig && on_pmu_with_slots(member.spec);
+  });
+  if (slots != members.end()) {
+    std::rotate(members.begin(), slots, slots + 1);
+    return;
   }
+  GroupMember leader{
+      .event = metric->event, .spec = metric->spec, .reported = false, .auxiliary = true};
+  leader.spec.config = {kSlotsConfig};
+  members.insert(members.begin(), std::move(leader));
 }
 
 /// The kernel wants a group on one CPU and one uncore PMU. CPUs that get the same members share
 /// a planned group.
-void partition(Plan& plan, Scope scope, std::size_t request,
-               const std::vector<GroupMember>& members) {
+void partition(const Catalog& catalog, Plan& plan, Scope scope, std::size_t request,
+               std::size_t first_request, const std::vector<GroupMember>& members) {
   using Indices = std::vector<std::size_t>;
   std::map<std::pair<std::string, int>, Indices> by_place;
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -51,9 +56,133 @@ void partition(Plan& plan, Scope scope, std::size_t request,
   }
   for (auto& [indices, group] : by_members) {
     group.request = request;
+    if (first_request != request) group.continues = first_request;
     for (const std::size_t i : indices) group.members.push_back(members[i]);
+    lead_with_slots(catalog, group.members);
     plan.groups.push_back(std::move(group));
   }
+}
+
+/// Adds requests to a plan, in order. A label means one thing on a PMU: what named it first.
+class Planner {
+ public:
+  Planner(const Catalog& catalog, Scope scope) : catalog_(catalog), scope_(scope) {}
+
+  void add(const ResolvedRequest& request, const std::string& profile) {
+    for (const ResolvedGroup& group : request) {
+      for (const ResolvedLabel& wanted : group) enrol(wanted, profile);
+    }
+    std::set<std::size_t> repeated;
+    std::size_t part = index_;
+    for (const ResolvedGroup& group : request) {
+      std::vector<GroupMember> members;
+      for (const ResolvedLabel& wanted : group) {
+        if (!wanted.specs) continue;
+        const std::size_t event = find(wanted.label) - plan_.events.begin();
+        if (scope_ == Scope::kUncore) {
+          add_uncore_members(event, *wanted.specs, members);
+        } else {
+          add_core_members(event, *wanted.specs, repeated, members);
+        }
+      }
+      partition(catalog_, plan_, scope_, part++, index_, members);
+    }
+    index_ = part;
+  }
+
+  Plan finish() { return std::move(plan_); }
+
+ private:
+  std::vector<PlannedEvent>::iterator find(const std::string& label) {
+    return std::ranges::find(plan_.events, label, &PlannedEvent::label);
+  }
+
+  void enrol(const ResolvedLabel& wanted, const std::string& profile) {
+    auto event = find(wanted.label);
+    if (event == plan_.events.end()) {
+      event = plan_.events.insert(event,
+                                  {.label = wanted.label, .request = index_, .profile = profile});
+    }
+    if (!wanted.specs && (scope_ == Scope::kUncore || event->request == index_)) {
+      event->problem = wanted.specs.error();
+    }
+  }
+
+  void add_core_members(std::size_t event, const std::vector<EventSpec>& specs,
+                        std::set<std::size_t>& repeated, std::vector<GroupMember>& members) {
+    PlannedEvent& planned = plan_.events[event];
+    if (planned.problem ||
+        std::ranges::find(members, event, &GroupMember::event) != members.end()) {
+      return;
+    }
+    if (planned.request == index_) {
+      planned.encodings.insert(planned.encodings.end(), specs.begin(), specs.end());
+      for (const EventSpec& spec : specs) members.push_back({.event = event, .spec = spec});
+    } else if (repeated.insert(event).second) {
+      for (const EventSpec& spec : planned.encodings) {
+        members.push_back({.event = event, .spec = spec});
+      }
+    }
+  }
+
+  void add_uncore_members(std::size_t event, const std::vector<EventSpec>& specs,
+                          std::vector<GroupMember>& members) {
+    std::vector<EventSpec>& known = plan_.events[event].encodings;
+    for (const EventSpec& spec : specs) {
+      auto first = std::ranges::find(known, spec.pmu, &EventSpec::pmu);
+      if (first == known.end()) first = known.insert(first, spec);
+      if (std::ranges::none_of(members, [&](const GroupMember& member) {
+            return member.event == event && member.spec.pmu == spec.pmu;
+          })) {
+        members.push_back({.event = event, .spec = *first});
+      }
+    }
+  }
+
+  const Catalog& catalog_;
+  Scope scope_;
+  Plan plan_;
+  std::size_t index_ = 0;
+};
+
+/// What is left of a sum after one of its groups was refused would look whole, and not be.
+void drop_broken_sums(Plan& plan) {
+  std::map<std::size_t, std::size_t> terms_left;
+  for (const PlannedGroup& group : plan.groups) {
+    for (const GroupMember& member : group.members) {
+      const PlannedEvent& event = plan.events[member.event];
+      if (group.pmu.empty() && group.continues.value_or(group.request) == event.request) {
+        ++terms_left[member.event];
+      }
+    }
+  }
+  for (const auto& [index, count] : terms_left) {
+    PlannedEvent& event = plan.events[index];
+    if (count >= event.encodings.size()) continue;
+    event.problem = {.reason = Reason::kGroupTooLarge,
+                     .what = "cannot count " + event.label,
+                     .cause = "it is a sum, and the PMU cannot hold one of its groups",
+                     .remedy = "give this machine more of the PMU's counters"};
+    for (PlannedGroup& group : plan.groups) {
+      std::erase_if(group.members,
+                    [lost = index](const GroupMember& member) { return member.event == lost; });
+    }
+  }
+}
+
+std::vector<ResolvedRequest> resolve_group(const Catalog& catalog, const GroupRequest& group) {
+  if (group.events.empty() && !group.profile.empty()) {
+    const auto profiles = embedded_profiles();
+    if (!profiles) return {ResolvedRequest{ResolvedGroup{{group.profile, profiles.error()}}}};
+    const auto profile = std::ranges::find(*profiles, group.profile, &Profile::name);
+    if (profile == profiles->end()) return {};
+    return expand_profile(catalog, *profile);
+  }
+  ResolvedGroup resolved;
+  for (const EventRequest& event : group.events) {
+    resolved.push_back({event.label, resolve(catalog, group.scope, event)});
+  }
+  return {ResolvedRequest{std::move(resolved)}};
 }
 
 }  // namespace
@@ -75,32 +204,24 @@ void Plan::abandon(const Error& error) {
 }
 
 Plan make_plan(const Catalog& catalog, Scope scope, std::span<const GroupRequest> requests) {
-  Plan plan;
-  std::size_t index = 0;
+  Planner planner{catalog, scope};
   for (const GroupRequest& group : requests) {
     if (group.scope != scope) continue;
-    std::vector<GroupMember> members;
-    for (const EventRequest& request : group.events) {
-      const std::size_t event = enrol(plan, request, group.profile, index);
-      if (scope == Scope::kCore && plan.events[event].problem) continue;
-      const auto specs = resolve(catalog, scope, request);
-      if (specs) {
-        add_members(plan, event, scope, *specs, members);
-      } else if (scope == Scope::kUncore || plan.events[event].encodings.empty()) {
-        plan.events[event].problem = specs.error();
-      }
+    for (const ResolvedRequest& request : resolve_group(catalog, group)) {
+      planner.add(request, group.profile);
     }
-    partition(plan, scope, index++, members);
   }
-  return plan;
+  return planner.finish();
 }
 
 void assign_reporters(Plan& plan) {
+  drop_broken_sums(plan);
   std::map<std::pair<std::size_t, std::string>, std::size_t> first_request;
   for (PlannedGroup& group : plan.groups) {
+    const std::size_t request = group.continues.value_or(group.request);
     for (GroupMember& member : group.members) {
-      const auto first = first_request.try_emplace({member.event, group.pmu}, group.request).first;
-      member.reported = first->second == group.request;
+      const auto first = first_request.try_emplace({member.event, group.pmu}, request).first;
+      member.reported = !member.auxiliary && first->second == request;
     }
   }
   std::erase_if(plan.groups, [](const PlannedGroup& group) {

@@ -15,6 +15,7 @@ struct PlannedEvent {
   /// The first group that names it, and that group's profile.
   std::size_t request = 0;
   std::string profile;
+  /// One for each PMU; for a profile's sum, one for each term.
   std::vector<EventSpec> encodings;
   /// Why it, or its share on some uncore PMU, is not counted.
   std::optional<Error> problem;
@@ -26,6 +27,8 @@ struct GroupMember {
   EventSpec spec;
   /// False when an earlier group counts the same event: it is opened, but feeds no series.
   bool reported = true;
+  /// Opened only because `event` cannot be without it, and never reported.
+  bool auxiliary = false;
 };
 
 /// A leader and its members, to be opened on each of `cpus`.
@@ -36,6 +39,8 @@ struct PlannedGroup {
   std::string pmu;
   CpuList cpus;
   std::vector<GroupMember> members;
+  /// Set where the group goes on with a sum that this earlier request began.
+  std::optional<std::size_t> continues;
 };
 
 /// What to open for one scope.
@@ -53,6 +58,7 @@ struct Plan {
 Plan make_plan(const Catalog& catalog, Scope scope, std::span<const GroupRequest> requests);
 
 /// Lets the first group that holds an event report it, and drops the groups that report nothing.
+/// A sum that has lost some of its terms gets a problem.
 void assign_reporters(Plan& plan);
 
 }  // namespace pmu

@@ -69,6 +69,13 @@ bool is_instance_of(std::string_view name, std::string_view family) {
 
 }  // namespace
 
+std::string_view Pmu::family() const {
+  const std::string_view whole = name;
+  const std::size_t last = whole.rfind('_');
+  const bool numbered = last != std::string_view::npos && parse_unsigned(whole.substr(last + 1));
+  return numbered ? whole.substr(0, last) : whole;
+}
+
 bool Pmu::answers_to(std::string_view wanted) const {
   constexpr std::string_view kPrefix = "uncore_";
   return is_instance_of(name, wanted) ||

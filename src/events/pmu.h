@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "events/event_spec.h"
 #include "os/topology.h"
 
 namespace pmu {
@@ -17,6 +18,15 @@ struct Alias {
   std::string terms;
   double scale = 1;
   std::string unit;
+  /// From a name that carries its own modifiers.
+  Exclusions exclude;
+  /// Why a name that is known cannot be counted. Empty if it can.
+  std::string refusal;
+};
+
+struct DescribedName {
+  std::string name;
+  std::string description;
 };
 
 /// A PMU as sysfs describes it.
@@ -36,7 +46,11 @@ struct Pmu {
   std::map<std::string, std::string> formats;
   /// By lower-case name.
   std::map<std::string, Alias> aliases;
+  /// The model of the CPUs that it belongs to, by which tables are found.
+  std::string cpuid;
 
+  /// `uncore_imc` for `uncore_imc_3`.
+  [[nodiscard]] std::string_view family() const;
   /// `uncore_imc` and `imc` mean `uncore_imc_3`, but not `uncore_imc_free_running_0`.
   [[nodiscard]] bool answers_to(std::string_view wanted) const;
 };

@@ -1,24 +1,77 @@
 #include "events/profiles.h"
 
+#include <span>
+
+#include "base/numbers.h"
+#include "base/text.h"
 #include "document/document.h"
 #include "embedded/profiles.h"
 
 namespace pmu {
+namespace {
 
-Result<Profiles> embedded_profiles() {
+/// A single value stands for a list of one.
+std::span<const Node> items_of(const Node* node) {
+  if (node == nullptr) return {};
+  return node->kind == Node::Kind::kList ? std::span{node->children} : std::span{node, 1};
+}
+
+std::vector<std::string> texts_of(const Node* node) {
+  std::vector<std::string> texts;
+  for (const Node& item : items_of(node)) texts.push_back(item.text);
+  return texts;
+}
+
+/// `event`, `4 * event` or `-1 * event`.
+Result<WeightedEvent> parse_weighted_event(std::string_view text) {
+  const auto factors = split(text, '*');
+  const auto weight = factors.size() == 1 ? 1 : parse_real(trim(factors.front()));
+  if (!weight) return Error{.reason = Reason::kInvalidInput, .cause = "a weight is no number"};
+  const auto name = parse_event_name(factors.back());
+  PMU_TRY(name);
+  return WeightedEvent{static_cast<std::int64_t>(*weight), *name};
+}
+
+Result<Recipe> read_recipe(const Node& node) {
+  Recipe recipe{.cpus = texts_of(node.find("cpus"))};
+  if (const Node* smt = node.find("smt")) recipe.smt = smt->text == "true";
+  if (const Node* has = node.find("has")) {
+    const auto name = parse_event_name(has->text);
+    PMU_TRY(name);
+    recipe.has = *name;
+  }
+  for (const Node& group : items_of(node.find("groups"))) {
+    std::vector<LabelSum>& sums = recipe.groups.emplace_back();
+    for (const Node& entry : group.children) {
+      sums.push_back({.label = entry.key});
+      for (const Node& item : items_of(&entry)) {
+        const auto event = parse_weighted_event(item.text);
+        PMU_TRY(event);
+        sums.back().events.push_back(*event);
+      }
+    }
+  }
+  return recipe;
+}
+
+}  // namespace
+
+Result<std::vector<Profile>> embedded_profiles() {
   const auto document = parse_document(kEmbeddedProfiles, "profiles.yaml");
   PMU_TRY(document);
-  Profiles profiles;
-  for (const Node& profile : document->children) {
-    for (const Node& members : profile.children) {
-      GroupRequest group{.profile = profile.key};
-      for (const Node& member : members.children) {
-        const auto name = parse_event_name(member.text);
-        PMU_TRY(name);
-        group.events.push_back({.label = name->label(group.scope), .name = *name});
-      }
-      profiles[profile.key].push_back(std::move(group));
+  std::vector<Profile> profiles;
+  for (const Node& node : document->children) {
+    Profile profile{.name = node.key, .labels = texts_of(node.find("labels"))};
+    if (const Node* about = node.find("about")) profile.about = about->text;
+    if (const Node* scope = node.find("scope"); scope != nullptr && scope->text == "uncore") {
+      profile.scope = Scope::kUncore;
     }
+    for (const Node& item : items_of(node.find("recipes"))) {
+      auto recipe = read_recipe(item);
+      PMU_TRY(recipe);
+      profile.recipes.push_back(*std::move(recipe));
+    }
+    profiles.push_back(std::move(profile));
   }
   return profiles;
 }

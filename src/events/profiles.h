@@ -1,17 +1,42 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/result.h"
-#include "events/request.h"
+#include "events/event_name.h"
 
 namespace pmu {
 
-using Profiles = std::map<std::string, std::vector<GroupRequest>>;
+struct WeightedEvent {
+  std::int64_t weight = 1;
+  EventName name;
+};
 
-/// The profiles of config/profiles.yaml, by name.
-Result<Profiles> embedded_profiles();
+/// The events whose sum is a label, or one group's share of them.
+struct LabelSum {
+  std::string label;
+  std::vector<WeightedEvent> events;
+};
+
+/// How some CPUs give a profile's labels. config/profiles.yaml explains the fields.
+struct Recipe {
+  std::vector<std::string> cpus;
+  std::optional<EventName> has;
+  std::optional<bool> smt;
+  std::vector<std::vector<LabelSum>> groups;
+};
+
+struct Profile {
+  std::string name;
+  std::string about;
+  Scope scope = Scope::kCore;
+  std::vector<std::string> labels;
+  std::vector<Recipe> recipes;
+};
+
+/// The profiles of config/profiles.yaml, in its order.
+Result<std::vector<Profile>> embedded_profiles();
 
 }  // namespace pmu

@@ -27,7 +27,8 @@ struct EventRequest {
 /// Events that the user wants scheduled together.
 struct GroupRequest {
   Scope scope = Scope::kCore;
-  /// Empty for a group that the config lists itself.
+  /// Empty for a group that the config lists itself. With no `events`, the request stands for the
+  /// whole profile, whose groups depend on the host.
   std::string profile;
   std::vector<EventRequest> events;
 };

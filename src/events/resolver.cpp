@@ -1,21 +1,30 @@
 #include "events/resolver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "base/text.h"
 #include "events/generic_events.h"
+#include "events/suggestions.h"
 #include "events/terms.h"
-#include "events/tracepoints.h"
 
 namespace pmu {
 namespace {
 
 using Specs = std::vector<EventSpec>;
 using Pmus = std::vector<const Pmu*>;
+
+Error no_pmu_named(std::string_view name) {
+  return {.reason = Reason::kNoPmu,
+          .cause = fmt::format("this host has no PMU named {}", name),
+          .remedy =
+              "see /sys/bus/event_source/devices for those that it has; a virtual "
+              "machine has no uncore PMUs, and some need a kernel module"};
+}
 
 /// Resolves one event. Its errors lack `what`, and its specs the modifiers.
 class Resolution {
@@ -27,25 +36,32 @@ class Resolution {
     if (!name_.pmu.empty()) {
       const auto pmus = named_pmus();
       PMU_TRY(pmus);
-      return encode_on(*pmus);
+      auto specs = encode_on(*pmus);
+      if (!specs && is_absent(*pmus->front())) return no_cpu_pmu("");
+      return specs;
     }
     const std::string& word = name_.terms.front().key;
-    if (const auto generic = find_generic_event(word); generic && scope_ == Scope::kCore) {
-      return by_type(generic->type, {generic->config});
+    if (const auto generic = find_generic_event(word)) {
+      if (scope_ == Scope::kCore) return by_type(generic->type, {generic->config});
     }
-    const auto knows_word = [&](const Pmu& pmu) { return find_alias(pmu, word).has_value(); };
-    const Pmus knowing = select(knows_word);
-    if (const Pmus pmus = select([&](const Pmu& pmu) { return in_scope(pmu) && knows_word(pmu); });
+    const auto in_sysfs = [&](const Pmu& pmu) { return pmu.aliases.contains(to_lower(word)); };
+    if (const Pmus pmus = select([&](const Pmu& pmu) { return in_scope(pmu) && in_sysfs(pmu); });
         !pmus.empty()) {
       return encode_on(pmus);
     }
-    if (!knowing.empty() || find_generic_event(word)) return wrong_scope();
     if (const auto parts = split(word, ':'); parts.size() == 2 && scope_ == Scope::kCore) {
       const auto id = catalog_.tracepoints(parts[0], parts[1]);
-      PMU_TRY(id);
-      return by_type(PERF_TYPE_TRACEPOINT, {*id});
+      if (id) return by_type(PERF_TYPE_TRACEPOINT, {*id});
+      // libpfm's EVENT:UMASK has the same form.
+      auto specs = by_source(word);
+      const bool unheard_of = !specs && specs.error().reason == Reason::kUnknownEvent &&
+                              suggestions(word, select_in_scope()).empty();
+      if (unheard_of && (id.error().reason != Reason::kUnknownEvent || word == to_lower(word))) {
+        return id.error();
+      }
+      return specs;
     }
-    return unknown_name(word, select([&](const Pmu& pmu) { return in_scope(pmu); }));
+    return by_source(word);
   }
 
   [[nodiscard]] Result<Specs> by_numbers(const CustomEncoding& custom) const {
@@ -66,6 +82,25 @@ class Resolution {
   }
 
  private:
+  [[nodiscard]] Result<Specs> by_source(const std::string& word) const {
+    const auto knows_word = [&](const Pmu& pmu) { return find_alias(pmu, word).has_value(); };
+    if (const Pmus pmus = select([&](const Pmu& pmu) { return in_scope(pmu) && knows_word(pmu); });
+        !pmus.empty()) {
+      return encode_on(pmus);
+    }
+    if (!select(knows_word).empty() || find_generic_event(word)) return wrong_scope();
+    if (scope_ == Scope::kUncore && !catalog_.has_uncore_pmu()) return no_uncore_pmu("");
+    if (const std::string pmu = catalog_.pmu_in_tables ? catalog_.pmu_in_tables(word) : "";
+        !pmu.empty()) {
+      return no_pmu_named(pmu);
+    }
+    return unknown_name(word, select_in_scope());
+  }
+
+  [[nodiscard]] bool is_absent(const Pmu& pmu) const {
+    return catalog_.absent_cpu_pmu && &pmu == &*catalog_.absent_cpu_pmu;
+  }
+
   [[nodiscard]] bool in_scope(const Pmu& pmu) const {
     return (pmu.kind == Pmu::Kind::kUncore) == (scope_ == Scope::kUncore);
   }
@@ -75,7 +110,14 @@ class Resolution {
     for (const Pmu& pmu : catalog_.pmus) {
       if (wanted(pmu)) pmus.push_back(&pmu);
     }
+    if (const auto& absent = catalog_.absent_cpu_pmu; absent && wanted(*absent)) {
+      pmus.push_back(&*absent);
+    }
     return pmus;
+  }
+
+  [[nodiscard]] Pmus select_in_scope() const {
+    return select([&](const Pmu& pmu) { return in_scope(pmu); });
   }
 
   [[nodiscard]] Pmus cpu_pmus() const {
@@ -89,11 +131,7 @@ class Resolution {
     if (!pmus.empty()) return pmus;
     if (!named.empty()) return wrong_scope();
     if (equal_ignoring_case(name_.pmu, "cpu") && !catalog_.has_cpu_pmu()) return no_cpu_pmu("");
-    return Error{.reason = Reason::kNoPmu,
-                 .cause = fmt::format("this host has no PMU named {}", name_.pmu),
-                 .remedy =
-                     "see /sys/bus/event_source/devices for those that it has; a virtual "
-                     "machine has no uncore PMUs, and some need a kernel module"};
+    return no_pmu_named(name_.pmu);
   }
 
   [[nodiscard]] EventSpec spec_on(const Pmu& pmu, const ConfigWords& config) const {
@@ -138,17 +176,25 @@ class Resolution {
     return std::nullopt;
   }
 
-  [[nodiscard]] Result<EventSpec> encode(const Pmu& pmu) const {
+  /// `explain` looks for near names, which is too slow to do on each of a hundred PMUs.
+  [[nodiscard]] Result<EventSpec> encode(const Pmu& pmu, bool explain) const {
     Alias alias;
     std::vector<Term> terms;
     for (const Term& term : name_.terms) {
-      const auto found = term.value || term.parameter ? std::nullopt : find_alias(pmu, term.key);
-      if (!found) {
-        if (!term.value && !has_field(pmu, term.key)) return unknown_name(term.key, {&pmu});
+      const bool is_name = !term.value && !term.parameter &&
+                           (pmu.aliases.contains(to_lower(term.key)) || !has_field(pmu, term.key));
+      if (!is_name) {
         terms.push_back(term);
         continue;
       }
+      const auto found = find_alias(pmu, term.key);
+      if (!found) return explain ? unknown_name(term.key, {&pmu}) : Error{};
       alias = *found;
+      if (!alias.refusal.empty()) {
+        return Error{.reason = Reason::kNotSupported,
+                     .cause = alias.refusal,
+                     .remedy = "`pmu-exporter events` lists the events that this host has"};
+      }
       const auto meaning = parse_terms(alias.terms);
       PMU_TRY(meaning);
       // In front, so that the user's own terms override the name's.
@@ -159,6 +205,7 @@ class Resolution {
     EventSpec spec = spec_on(pmu, *config);
     spec.scale = alias.scale;
     spec.unit = alias.unit;
+    spec.exclude = alias.exclude;
     return spec;
   }
 
@@ -166,9 +213,9 @@ class Resolution {
   [[nodiscard]] Result<Specs> encode_on(const Pmus& pmus) const {
     Specs specs;
     for (const Pmu* pmu : pmus) {
-      if (auto spec = encode(*pmu)) specs.push_back(*std::move(spec));
+      if (auto spec = encode(*pmu, false)) specs.push_back(*std::move(spec));
     }
-    if (specs.empty()) return encode(*pmus.front()).error();
+    if (specs.empty()) return encode(*pmus.front(), true).error();
     return specs;
   }
 
@@ -179,18 +226,34 @@ class Resolution {
             .remedy = core ? "move it to uncore.events" : "move it to core.events"};
   }
 
-  [[nodiscard]] Error unknown_name(const std::string& word, const Pmus& pmus) const {
-    std::vector<std::string_view> known;
-    if (scope_ == Scope::kCore && name_.pmu.empty()) known = generic_event_names();
+  [[nodiscard]] std::vector<std::string> suggestions(const std::string& word,
+                                                     const Pmus& pmus) const {
+    std::vector<std::string> known;
+    const auto add = [&](std::vector<DescribedName> names) {
+      for (DescribedName& one : names) known.push_back(std::move(one.name));
+    };
+    if (scope_ == Scope::kCore && name_.pmu.empty()) add(generic_event_names());
+    std::set<std::string_view> families;
     for (const Pmu* pmu : pmus) {
-      for (const auto& [alias, meaning] : pmu->aliases) known.emplace_back(alias);
+      if (families.insert(pmu->family()).second) add(catalog_.names_on(*pmu));
     }
-    const auto close = nearest(word, known);
-    return {.reason = Reason::kUnknownEvent,
-            .cause = fmt::format("this host has no event named {}", word),
-            .remedy = close ? fmt::format("did you mean {}?", *close)
-                            : "check the spelling, or give its encoding as "
-                              "PMU/event=0x..,umask=0x../ or in custom_events"};
+    std::erase(known, word);
+    return suggest_names(word, known);
+  }
+
+  [[nodiscard]] Error unknown_name(const std::string& word, const Pmus& pmus) const {
+    Error error{.reason = Reason::kUnknownEvent,
+                .cause = fmt::format("this host has no event named {}", word)};
+    if (const std::string problem = catalog_.tables_problem ? catalog_.tables_problem() : "";
+        !problem.empty()) {
+      error.cause += fmt::format(" ({})", problem);
+    }
+    const auto close = suggestions(word, pmus);
+    error.remedy = !close.empty()
+                       ? fmt::format("did you mean {}?", fmt::join(close, " or "))
+                       : "look it up with `pmu-exporter events`, give the vendor's tables with "
+                         "--path.event-tables, or write it as PMU/event=0x..,umask=0x../";
+    return error;
   }
 
   const Catalog& catalog_;
@@ -200,27 +263,15 @@ class Resolution {
 
 }  // namespace
 
-bool Catalog::has_cpu_pmu() const {
-  return std::ranges::any_of(pmus, [](const Pmu& pmu) { return pmu.kind == Pmu::Kind::kCpu; });
-}
-
-Catalog read_catalog(const HostPaths& paths, const std::string& /*cpuid*/,
-                     const Topology& topology) {
-  const std::string& sysfs = paths.sysfs;
-  return {.online = topology.online,
-          .pmus = read_pmus(sysfs),
-          .tracepoints = [sysfs](std::string_view system, std::string_view name) {
-            return find_tracepoint(sysfs, system, name);
-          }};
-}
-
 Result<std::vector<EventSpec>> resolve(const Catalog& catalog, Scope scope,
                                        const EventRequest& request) {
   const Resolution resolution{catalog, scope, request.name};
   auto specs = request.custom ? resolution.by_numbers(*request.custom) : resolution.by_name();
   if (specs) {
     std::erase_if(*specs, [](const EventSpec& spec) { return spec.cpus.empty(); });
-    for (EventSpec& spec : *specs) spec.exclude = request.name.exclude;
+    for (EventSpec& spec : *specs) {
+      if (request.name.exclude != Exclusions{}) spec.exclude = request.name.exclude;
+    }
     if (!specs->empty()) return specs;
   }
   Error error = specs ? Error{.reason = Reason::kNotSupported,
@@ -229,6 +280,13 @@ Result<std::vector<EventSpec>> resolve(const Catalog& catalog, Scope scope,
                       : specs.error();
   error.what = "cannot count " + request.label;
   return error;
+}
+
+Error no_uncore_pmu(std::string_view label) {
+  return {.reason = Reason::kNoPmu,
+          .what = fmt::format("cannot count {}", label),
+          .cause = "this host shows no uncore PMU, as is usual in a virtual machine",
+          .remedy = "use a bare-metal host, and load its uncore driver"};
 }
 
 Error no_cpu_pmu(std::string_view label) {

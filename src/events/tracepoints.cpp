@@ -37,9 +37,10 @@ Result<std::uint64_t> read_id(const std::string& events, std::string_view system
   auto path = find_entry(events, system);
   if (path) path = find_entry(*path, name);
   if (!path) {
-    return Error{.reason = Reason::kUnknownEvent,
-                 .cause = "this host has no event or tracepoint of that name",
-                 .remedy = "check it against `perf list`; the modifiers are :u, :k and :h"};
+    return Error{
+        .reason = Reason::kUnknownEvent,
+        .cause = "this host has no event or tracepoint of that name",
+        .remedy = "check it against `pmu-exporter events`; the modifiers are :u, :k and :h"};
   }
   if (const auto id = read_number(*path + "/id")) return *id;
   return Error{.reason = Reason::kPermission,
@@ -47,16 +48,44 @@ Result<std::uint64_t> read_id(const std::string& events, std::string_view system
                .remedy = "run as root, or give this user read access to tracefs"};
 }
 
+struct EventsDirectory {
+  std::string path;
+  /// Keeps a private mount alive.
+  Fd mount;
+};
+
+std::optional<EventsDirectory> find_events_directory(const std::string& sysfs) {
+  for (const char* place : {"/kernel/tracing/events", "/kernel/debug/tracing/events"}) {
+    if (open_directory(sysfs + place)) return EventsDirectory{.path = sysfs + place};
+  }
+  Fd tracefs = mount_private_tracefs();
+  if (!tracefs) return std::nullopt;
+  return EventsDirectory{fmt::format("/proc/self/fd/{}/events", tracefs.get()), std::move(tracefs)};
+}
+
 }  // namespace
+
+std::vector<std::string> list_tracepoints(const std::string& sysfs) {
+  std::vector<std::string> tracepoints;
+  const auto events = find_events_directory(sysfs);
+  if (!events) return tracepoints;
+  const auto systems = list_directory(events->path);
+  if (!systems) return tracepoints;
+  for (const std::string& system : *systems) {
+    const auto names = list_directory(fmt::format("{}/{}", events->path, system));
+    if (!names) continue;
+    for (const std::string& name : *names) {
+      if (path_exists(fmt::format("{}/{}/{}/id", events->path, system, name))) {
+        tracepoints.push_back(fmt::format("{}:{}", system, name));
+      }
+    }
+  }
+  return tracepoints;
+}
 
 Result<std::uint64_t> find_tracepoint(const std::string& sysfs, std::string_view system,
                                       std::string_view name) {
-  for (const char* place : {"/kernel/tracing/events", "/kernel/debug/tracing/events"}) {
-    if (open_directory(sysfs + place)) return read_id(sysfs + place, system, name);
-  }
-  if (const Fd tracefs = mount_private_tracefs()) {
-    return read_id(fmt::format("/proc/self/fd/{}/events", tracefs.get()), system, name);
-  }
+  if (const auto events = find_events_directory(sysfs)) return read_id(events->path, system, name);
   return Error{.reason = Reason::kPermission,
                .cause = "it may be a tracepoint, but tracefs cannot be read",
                .remedy = fmt::format("run `mount -t tracefs none {}/kernel/tracing` and let this "

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 
@@ -12,5 +13,8 @@ namespace pmu {
 /// its reason is `kUnknownEvent` if the kernel has no such tracepoint.
 Result<std::uint64_t> find_tracepoint(const std::string& sysfs, std::string_view system,
                                       std::string_view name);
+
+/// Each as `system:name`. Empty where tracefs cannot be read.
+std::vector<std::string> list_tracepoints(const std::string& sysfs);
 
 }  // namespace pmu

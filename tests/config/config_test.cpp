@@ -15,11 +15,11 @@ Config parse(const std::string& text) {
   return value_of(parse_config(text, "f"));
 }
 
-/// Each group's labels.
+/// Each group's labels, or its profile.
 std::vector<std::string> groups_of(const std::string& text) {
   std::vector<std::string> groups;
   for (const GroupRequest& group : parse(text).counting.groups) {
-    std::string& labels = groups.emplace_back();
+    std::string& labels = groups.emplace_back(group.profile);
     for (const EventRequest& event : group.events)
       labels += (labels.empty() ? "" : " ") + event.label;
   }
@@ -42,13 +42,11 @@ TEST(Config, TakesTheBudgetInPercentOrOff) {
 }
 
 TEST(Config, TakesProfileBasicOnlyWhenNothingIsNamed) {
-  const std::string hardware = "cycles instructions";
-  const std::string software = "task-clock context-switches cpu-migrations page-faults";
-  EXPECT_THAT(groups_of("cgroups: {max: 5}"), ElementsAre(hardware, software));
+  EXPECT_THAT(groups_of("cgroups: {max: 5}"), ElementsAre("basic"));
   EXPECT_THAT(groups_of("profiles: []"), IsEmpty());
   EXPECT_THAT(groups_of("uncore: {events: [imc/a]}"), ElementsAre("a"));
   EXPECT_THAT(groups_of("profiles: [basic, basic]\ncore: {events: cs}"),
-              ElementsAre("cs", hardware, software));
+              ElementsAre("cs", "basic"));
 }
 
 TEST(Config, ReadsCadvisorsJsonWithKeysInAnyCase) {

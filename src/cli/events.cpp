@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "events/generic_events.h"
+#include "events/listing.h"
+#include "events/plan.h"
+#include "events/profiles.h"
+#include "events/tracepoints.h"
+
+namespace pmu {
+namespace {
+
+void print_entry(std::string_view kind, std::string_view name, std::string_view description) {
+  fmt::print("{:7}  {:44}  {}\n", kind, name, fmt::join(words(description), " "));
+}
+
+/// The profile's purpose, the labels that it gives on this host, and those that it lacks.
+std::string describe_profile(const Catalog& catalog, const Profile& profile, bool has_cpu_pmu) {
+  const GroupRequest request{.scope = profile.scope, .profile = profile.name};
+  std::vector<std::string> given;
+  std::vector<std::string> lacking;
+  for (const PlannedEvent& event : make_plan(catalog, profile.scope, {&request, 1}).events) {
+    const bool countable = !event.problem && (has_cpu_pmu || profile.scope == Scope::kUncore ||
+                                              !is_cpu_counter_type(event.encodings.front().type));
+    (countable ? given : lacking).push_back(event.label);
+  }
+  std::string text = profile.about + ".";
+  if (!given.empty()) text += fmt::format(" Gives: {}.", fmt::join(given, ", "));
+  if (!lacking.empty()) text += fmt::format(" Lacks here: {}.", fmt::join(lacking, ", "));
+  return text;
+}
+
+}  // namespace
+
+ExitStatus run_events(const Invocation& invocation) {
+  const HostSettings& host = invocation.exporter.host;
+  const auto topology = read_topology(host.paths.sysfs);
+  const auto profiles = embedded_profiles();
+  if (!topology || !profiles) {
+    fmt::print(stderr, "error: {}\n", (topology ? profiles.error() : topology.error()).message());
+    return ExitStatus::kFailure;
+  }
+  const Catalog catalog = read_catalog(host.paths, host.cpuid, *topology);
+  const bool has_cpu_pmu = catalog.has_cpu_pmu() || !host.cpuid.empty();
+
+  const Filter& wanted = invocation.listed_events;
+  const auto offer = [&](std::string_view kind, std::string_view name, std::string_view about) {
+    if (wanted.admits(name) || wanted.admits(about)) print_entry(kind, name, about);
+  };
+  for (const Profile& profile : *profiles) {
+    offer("profile", profile.name, describe_profile(catalog, profile, has_cpu_pmu));
+  }
+  for (const OfferedEvent& event : list_events(catalog, has_cpu_pmu)) {
+    if (event.scope == Scope::kCore ? host.scopes.core : host.scopes.uncore) {
+      offer(name_of(event.scope), event.name, event.description);
+    }
+  }
+  if (host.scopes.core) {
+    for (const std::string& name : list_tracepoints(host.paths.sysfs)) {
+      offer("core", name, "Tracepoint");
+    }
+  }
+
+  if (!has_cpu_pmu) fmt::print(stderr, "note: {}\n", no_cpu_pmu("").cause);
+  if (const std::string problem = catalog.tables_problem ? catalog.tables_problem() : "";
+      !problem.empty()) {
+    fmt::print(stderr, "warning: {}\n", problem);
+  }
+  return ExitStatus::kSuccess;
+}
+
+}  // namespace pmu

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "metrics/text_writer.h"
+#include "os/paths.h"
+
+namespace pmu {
+
+/// The labels of `pmu_cpu_info`. They never change, so read them once.
+Labels read_cpu_labels(const HostPaths& paths);
+
+void write_cpu_series(TextWriter& writer, const Labels& cpu);
+
+}  // namespace pmu

@@ -1,0 +1,106 @@
+#include "events/expansion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "events/cpu_families.h"
+
+namespace pmu {
+namespace {
+
+constexpr double kBytesInMebibyte = 1 << 20;
+
+/// Profiles mean the kernel's names. Asking no other source also keeps those from loading.
+Catalog with_sysfs_names_only(Catalog catalog) {
+  catalog.name_sources.clear();
+  catalog.name_lists.clear();
+  catalog.tables_problem = nullptr;
+  catalog.pmu_in_tables = nullptr;
+  return catalog;
+}
+
+const Recipe* choose_recipe(const Catalog& catalog, const Profile& profile) {
+  const std::string family = find_cpu_family(catalog.cpuid).name;
+  const auto is_this_cpu = [&](const std::string& name) {
+    return name == family || catalog.cpuid.starts_with(name + "-");
+  };
+  for (const Recipe& recipe : profile.recipes) {
+    if ((recipe.cpus.empty() || std::ranges::any_of(recipe.cpus, is_this_cpu)) &&
+        recipe.smt.value_or(catalog.smt) == catalog.smt &&
+        (!recipe.has || resolve(catalog, profile.scope, {.name = *recipe.has}))) {
+      return &recipe;
+    }
+  }
+  return nullptr;
+}
+
+Error left_out(const Catalog& catalog, const Profile& profile, const std::string& label) {
+  if (profile.scope == Scope::kCore && !catalog.has_cpu_pmu()) return no_cpu_pmu(label);
+  if (profile.scope == Scope::kUncore && !catalog.has_uncore_pmu()) return no_uncore_pmu(label);
+  return {.reason = Reason::kNotSupported,
+          .what = "cannot count " + label,
+          .cause = fmt::format("the profile {} knows no event with this meaning on this host",
+                               profile.name),
+          .remedy = "`pmu-exporter events` lists the events that it has"};
+}
+
+void apply_weight(EventSpec& spec, Scope scope, std::int64_t weight) {
+  if (scope == Scope::kCore) {
+    spec.weight = weight;
+  } else if (weight != 1 || spec.unit == "MiB") {
+    spec.scale = weight != 1 ? static_cast<double>(weight) : spec.scale * kBytesInMebibyte;
+    spec.unit = "Bytes";
+  }
+}
+
+/// A sum that lacks a term would look whole, so it fails as one.
+Result<std::vector<EventSpec>> resolve_sum(const Catalog& catalog, const Profile& profile,
+                                           const LabelSum& sum) {
+  std::vector<EventSpec> all;
+  for (const WeightedEvent& event : sum.events) {
+    auto specs = resolve(catalog, profile.scope, {.label = sum.label, .name = event.name});
+    if (!specs && specs.error().reason == Reason::kUnknownEvent) {
+      return left_out(catalog, profile, sum.label);
+    }
+    PMU_TRY(specs);
+    for (EventSpec& spec : *specs) {
+      apply_weight(spec, profile.scope, event.weight);
+      // Without its unit a count cannot become bytes or joules.
+      if (profile.scope == Scope::kUncore && spec.unit.empty()) {
+        return left_out(catalog, profile, sum.label);
+      }
+      all.push_back(std::move(spec));
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<ResolvedRequest> expand_profile(const Catalog& catalog, const Profile& profile) {
+  const Catalog host = with_sysfs_names_only(catalog);
+  std::vector<ResolvedRequest> requests;
+  std::set<std::string> given;
+  if (const Recipe* recipe = choose_recipe(host, profile)) {
+    for (const std::vector<LabelSum>& sums : recipe->groups) {
+      ResolvedGroup group;
+      bool continues = false;
+      for (const LabelSum& sum : sums) {
+        if (!given.insert(sum.label).second) continues = true;
+        group.push_back({sum.label, resolve_sum(host, profile, sum)});
+      }
+      if (!continues) requests.emplace_back();
+      requests.back().push_back(std::move(group));
+    }
+  }
+  ResolvedGroup lacking;
+  for (const std::string& label : profile.labels) {
+    if (!given.contains(label)) lacking.push_back({label, left_out(host, profile, label)});
+  }
+  if (!lacking.empty()) requests.push_back({std::move(lacking)});
+  return requests;
+}
+
+}  // namespace pmu

@@ -1,0 +1,39 @@
+#include "events/listing.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "events/generic_events.h"
+
+namespace pmu {
+
+std::vector<OfferedEvent> list_events(const Catalog& catalog, bool assume_cpu_pmu) {
+  std::vector<OfferedEvent> events;
+  std::set<std::string> seen;
+  const auto add = [&](std::string name, Scope scope, std::string_view description) {
+    if (!seen.insert(to_lower(name)).second) return;
+    events.push_back({std::move(name), scope, std::string{description}});
+  };
+  for (const DescribedName& event : generic_event_names()) {
+    if (assume_cpu_pmu || catalog.has_cpu_pmu() ||
+        !is_cpu_counter_type(find_generic_event(event.name).value().type)) {
+      add(event.name, Scope::kCore, event.description);
+    }
+  }
+
+  std::set<std::string_view> families;
+  const auto add_pmu = [&](const Pmu& pmu) {
+    if (pmu.kind == Pmu::Kind::kUncore && !families.insert(pmu.family()).second) return;
+    for (const DescribedName& event : catalog.names_on(pmu)) {
+      add(pmu.kind == Pmu::Kind::kCpu ? event.name : fmt::format("{}/{}", pmu.family(), event.name),
+          pmu.kind == Pmu::Kind::kUncore ? Scope::kUncore : Scope::kCore, event.description);
+    }
+  };
+  if (assume_cpu_pmu && catalog.absent_cpu_pmu) add_pmu(*catalog.absent_cpu_pmu);
+  for (const Pmu& pmu : catalog.pmus) add_pmu(pmu);
+  return events;
+}
+
+}  // namespace pmu

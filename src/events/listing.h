@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "events/catalog.h"
+
+namespace pmu {
+
+struct OfferedEvent {
+  /// As a config would write it.
+  std::string name;
+  Scope scope = Scope::kCore;
+  std::string description;
+};
+
+/// Every name that the catalog resolves, once. `assume_cpu_pmu` lists the CPU's events even on a
+/// host that cannot count them.
+std::vector<OfferedEvent> list_events(const Catalog& catalog, bool assume_cpu_pmu);
+
+}  // namespace pmu

@@ -1,0 +1,304 @@
+#include "events/profiles.h"
+
+#include <linux/perf_event.h>
+
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "events/machine.h"
+
+namespace pmu::test {
+namespace {
+
+using testing::ElementsAre;
+
+/// By label: terms `[weight*][stem>]name[|name]` in the vendor's names. `|` joins unit masks.
+using Meanings = std::map<std::string, std::string>;
+
+Meanings operator+(Meanings left, const Meanings& right) {
+  for (const auto& [label, terms] : right) left[label] = terms;
+  return left;
+}
+
+Meanings intel_core(bool avx512) {
+  const std::string fp = "FP_ARITH_INST_RETIRED.>";
+  return {{"dtlb-walks", "DTLB_LOAD_MISSES.WALK_COMPLETED DTLB_STORE_MISSES.WALK_COMPLETED"},
+          {"itlb-walks", "ITLB_MISSES.WALK_COMPLETED"},
+          {"flops",
+           fmt::format("{0}SCALAR_SINGLE|SCALAR_DOUBLE 2*{0}128B_PACKED_DOUBLE "
+                       "4*{0}128B_PACKED_SINGLE|256B_PACKED_DOUBLE 8*{0}256B_PACKED_SINGLE{1}",
+                       fp, avx512 ? "|512B_PACKED_DOUBLE 16*" + fp + "512B_PACKED_SINGLE" : "")}};
+}
+
+Meanings intel_server() {
+  return intel_core(true) + Meanings{{"local-dram-reads", "MEM_LOAD_L3_MISS_RETIRED.LOCAL_DRAM"},
+                                     {"remote-dram-reads", "MEM_LOAD_L3_MISS_RETIRED.REMOTE_DRAM"},
+                                     {"memory-read", "64*UNC_M_CAS_COUNT.RD"},
+                                     {"memory-write", "64*UNC_M_CAS_COUNT.WR"}};
+}
+
+Meanings skylake_topdown() {
+  return {{"topdown-slots", "4*CPU_CLK_UNHALTED.THREAD_P"},
+          {"topdown-retiring", "UOPS_RETIRED.RETIRE_SLOTS"},
+          {"topdown-frontend-bound", "IDQ_UOPS_NOT_DELIVERED.CORE"},
+          {"topdown-bad-speculation",
+           "UOPS_ISSUED.ANY -1*UOPS_RETIRED.RETIRE_SLOTS 4*INT_MISC.RECOVERY_CYCLES"},
+          {"topdown-backend-bound",
+           "4*CPU_CLK_UNHALTED.THREAD_P -1*IDQ_UOPS_NOT_DELIVERED.CORE -1*UOPS_ISSUED.ANY "
+           "-4*INT_MISC.RECOVERY_CYCLES"}};
+}
+
+/// The tables lack the PERF_METRICS events, so their codes are the driver's.
+Meanings icelake_topdown() {
+  return {{"topdown-slots", "TOPDOWN.SLOTS"},
+          {"topdown-retiring", "r8000"},
+          {"topdown-bad-speculation", "r8100"},
+          {"topdown-frontend-bound", "r8200"},
+          {"topdown-backend-bound", "r8300"}};
+}
+
+Meanings alderlake() {
+  Meanings meanings = intel_core(false);
+  meanings.erase("flops");
+  return meanings +
+         Meanings{
+             {"topdown-slots", "TOPDOWN.SLOTS 5*cpu_atom/CPU_CLK_UNHALTED.CORE_P"},
+             {"topdown-retiring", "cpu_core/config=0x8000/ TOPDOWN_RETIRING.ALL"},
+             {"topdown-bad-speculation", "cpu_core/config=0x8100/ TOPDOWN_BAD_SPECULATION.ALL"},
+             {"topdown-frontend-bound", "cpu_core/config=0x8200/ TOPDOWN_FE_BOUND.ALL"},
+             {"topdown-backend-bound", "cpu_core/config=0x8300/ TOPDOWN_BE_BOUND.ALL"}};
+}
+
+Meanings zen(const std::string& misses, const std::string& hits) {
+  return {{"llc-misses", misses},
+          {"llc-references", misses + "|" + hits},
+          {"flops", "fp_ret_sse_avx_ops.>add_sub_flops|mult_flops|div_flops|mac_flops"}};
+}
+
+Meanings zen2() {
+  return zen("ls_refills_from_sys.ls_mabresp_>lcl_dram|rmt_cache|rmt_dram", "lcl_cache") +
+         Meanings{{"dtlb-walks",
+                   "ls_l1_d_tlb_miss.tlb_reload_>4k_l2_miss|coalesced_page_miss|2m_l2_miss|"
+                   "1g_l2_miss"},
+                  {"itlb-walks", "bp_l1_tlb_miss_l2_tlb_miss"},
+                  {"local-dram-reads", "ls_refills_from_sys.ls_mabresp_lcl_dram"},
+                  {"remote-dram-reads", "ls_refills_from_sys.ls_mabresp_rmt_dram"}};
+}
+
+Meanings zen3() {
+  return zen2() +
+         zen("ls_any_fills_from_sys.>ext_cache_local|mem_io_local|ext_cache_remote|mem_io_remote",
+             "int_cache") +
+         Meanings{{"local-dram-reads", "ls_dmnd_fills_from_sys.mem_io_local"},
+                  {"remote-dram-reads", "ls_dmnd_fills_from_sys.mem_io_remote"}};
+}
+
+Meanings zen4_or_5(int width) {
+  return zen("ls_any_fills_from_sys.>near_cache|far_cache|dram_io_all|alternate_memories",
+             "local_ccx") +
+         Meanings{
+             {"dtlb-walks", "ls_l1_d_tlb_miss.all_l2_miss"},
+             {"itlb-walks", "bp_l1_tlb_miss_l2_tlb_miss.all"},
+             {"local-dram-reads", "ls_dmnd_fills_from_sys.dram_io_near"},
+             {"remote-dram-reads", "ls_dmnd_fills_from_sys.dram_io_far"},
+             {"ref-cycles", "ls_not_halted_p0_cyc.p0_freq_cyc"},
+             {"topdown-slots",
+              fmt::format("{}*ls_not_halted_cyc -1*de_no_dispatch_per_slot.smt_contention", width)},
+             {"topdown-retiring", "ex_ret_ops"},
+             {"topdown-bad-speculation", "de_src_op_disp.all -1*ex_ret_ops"},
+             {"topdown-frontend-bound", "de_no_dispatch_per_slot.no_ops_from_frontend"},
+             {"topdown-backend-bound", "de_no_dispatch_per_slot.backend_stalls"},
+             {"memory-read", "64*umc_cas_cmd.rd"},
+             {"memory-write", "64*umc_cas_cmd.wr"}};
+}
+
+Meanings neoverse() {
+  return {{"llc-misses", "LL_CACHE_MISS_RD"}, {"llc-references", "LL_CACHE_RD"},
+          {"branches", "BR_RETIRED"},         {"branch-misses", "BR_MIS_PRED_RETIRED"},
+          {"dtlb-walks", "DTLB_WALK"},        {"itlb-walks", "ITLB_WALK"}};
+}
+
+Meanings neoverse_v(const std::string& frontend, const std::string& backend) {
+  return neoverse() + Meanings{{"topdown-slots", "8*CPU_CYCLES"},
+                               {"topdown-frontend-bound", "STALL_SLOT_FRONTEND " + frontend},
+                               {"topdown-backend-bound", "STALL_SLOT_BACKEND " + backend}};
+}
+
+struct FamilyCase {
+  std::string family;
+  std::string cpuid;
+  Meanings meanings;
+};
+
+std::vector<FamilyCase> family_cases() {
+  return {
+      {"skylake", "GenuineIntel-6-5E-3", intel_core(false) + skylake_topdown()},
+      {"skylakex", "GenuineIntel-6-55-4", intel_server() + skylake_topdown()},
+      {"cascadelakex", "GenuineIntel-6-55-7", intel_server() + skylake_topdown()},
+      {"icelake", "GenuineIntel-6-7E-5", intel_core(true) + icelake_topdown()},
+      {"tigerlake", "GenuineIntel-6-8C-1", intel_core(true) + icelake_topdown()},
+      {"rocketlake", "GenuineIntel-6-A7-1", intel_core(true) + icelake_topdown()},
+      {"icelakex", "GenuineIntel-6-6A-6", intel_server() + icelake_topdown()},
+      {"alderlake", "GenuineIntel-6-97-2", alderlake()},
+      {"sapphirerapids", "GenuineIntel-6-8F-8", intel_server() + icelake_topdown()},
+      {"emeraldrapids", "GenuineIntel-6-CF-2", intel_server() + icelake_topdown()},
+      {"graniterapids", "GenuineIntel-6-AD-1",
+       intel_server() + icelake_topdown() +
+           Meanings{{"memory-read", "64*UNC_M_CAS_COUNT_SCH0.RD"},
+                    {"memory-write", "64*UNC_M_CAS_COUNT_SCH0.WR"},
+                    {"memory-read-sch1", "64*UNC_M_CAS_COUNT_SCH1.RD"},
+                    {"memory-write-sch1", "64*UNC_M_CAS_COUNT_SCH1.WR"}}},
+      {"zen2", "AuthenticAMD-23-31-0", zen2()},
+      {"zen3", "AuthenticAMD-25-1-1", zen3()},
+      {"zen4", "AuthenticAMD-25-11-1", zen4_or_5(6)},
+      {"zen5", "AuthenticAMD-26-2-1", zen4_or_5(8)},
+      {"neoverse-n1", "0x413fd0c1", neoverse()},
+      {"neoverse-v1", "0x411fd401", neoverse_v("-32*BR_MIS_PRED", "")},
+      {"neoverse-v2", "0x410fd4f1", neoverse_v("-8*BR_MIS_PRED", "-24*BR_MIS_PRED")},
+  };
+}
+
+Plan plan_profiles(const Catalog& host, const std::vector<std::string>& names,
+                   Scope scope = Scope::kCore, std::vector<GroupRequest> requests = {}) {
+  for (const std::string& name : names) requests.push_back({.scope = scope, .profile = name});
+  Plan plan = make_plan(host, scope, requests);
+  assign_reporters(plan);
+  return plan;
+}
+
+const PlannedEvent& event_of(const Plan& plan, const std::string& label) {
+  return plan.events.at(std::ranges::find(plan.events, label, &PlannedEvent::label) -
+                        plan.events.begin());
+}
+
+using TermsByLabel = std::map<std::string, std::multiset<std::string>>;
+
+std::string term_text(double weight, const EventSpec& spec) {
+  return fmt::format("{} * {} {:#x}", weight, spec.pmu, spec.config[0]);
+}
+
+/// What every profile reports, but for generic events and energy, whose codes the kernel picks.
+TermsByLabel planned_terms(const Catalog& host) {
+  TermsByLabel terms;
+  for (const Profile& profile : value_of(embedded_profiles())) {
+    const Plan plan = plan_profiles(host, {profile.name}, profile.scope);
+    for (const PlannedGroup& group : plan.groups) {
+      for (const GroupMember& member : group.members) {
+        const EventSpec& spec = member.spec;
+        if (!member.reported || spec.type < PERF_TYPE_RAW || spec.pmu == "power") continue;
+        terms[plan.events[member.event].label].insert(
+            term_text(static_cast<double>(spec.weight) * spec.scale, spec));
+      }
+    }
+  }
+  return terms;
+}
+
+std::vector<EventSpec> resolve_joined(const Catalog& host, Scope scope, std::string_view text) {
+  const auto parts = split(text, '>');
+  std::vector<EventSpec> joined;
+  for (const std::string_view ending : split(parts.back(), '|')) {
+    const std::string name = fmt::format("{}{}", parts.size() > 1 ? parts[0] : "", ending);
+    const auto specs = value_of(resolve(host, scope, request(name, scope)));
+    if (joined.empty()) joined = specs;
+    for (std::size_t i = 0; i < specs.size(); ++i) joined.at(i).config[0] |= specs[i].config[0];
+  }
+  return joined;
+}
+
+TermsByLabel terms_in_tables(Catalog host, const Meanings& meanings) {
+  for (Pmu& pmu : host.pmus) pmu.aliases.clear();
+  host.name_sources.resize(1);
+  TermsByLabel terms;
+  for (const auto& [label, sum] : meanings) {
+    const Scope scope = label.starts_with("memory") ? Scope::kUncore : Scope::kCore;
+    for (const std::string_view term : words(sum)) {
+      const auto factors = split(term, '*');
+      const double weight = factors.size() > 1 ? std::stod(std::string{factors[0]}) : 1;
+      for (const EventSpec& spec : resolve_joined(host, scope, factors.back())) {
+        terms[label].insert(term_text(weight, spec));
+      }
+    }
+  }
+  return terms;
+}
+
+TEST(Profiles, MatchTheKernelsTablesOnEveryFamily) {
+  const std::string tables = shared_data("pmu-events");
+  if (!path_exists(tables)) GTEST_SKIP() << "NOT TESTED: " << tables << " is absent";
+  for (const FamilyCase& one : family_cases()) {
+    SCOPED_TRACE(one.family);
+    const Machine machine{one.family, one.cpuid, tables};
+    machine.sysfs.write("devices/system/cpu/smt/active", "0\n");
+    const Catalog host = machine.catalog();
+    EXPECT_EQ(planned_terms(host), terms_in_tables(host, one.meanings));
+  }
+}
+
+TEST(Profiles, GiveEachLabelOrItsReasonOnEveryFamily) {
+  for (const FamilyCase& one : family_cases()) {
+    const Catalog host = Machine{one.family, one.cpuid}.catalog();
+    for (const Profile& profile : value_of(embedded_profiles())) {
+      const Plan plan = plan_profiles(host, {profile.name}, profile.scope);
+      for (const std::string& label : profile.labels) {
+        const PlannedEvent& event = event_of(plan, label);
+        EXPECT_NE(event.encodings.empty(), !event.problem) << one.family << " " << label;
+        if (!event.problem) continue;
+        EXPECT_THAT(event.problem->reason, testing::AnyOf(Reason::kNotSupported, Reason::kNoPmu));
+      }
+    }
+  }
+}
+
+TEST(Profiles, LeaveOutTopdownOnSkylakeWithSmt) {
+  const Machine machine{"skylakex", "GenuineIntel-6-55-4"};
+  machine.sysfs.write("devices/system/cpu/smt/active", "1\n");
+  const Plan plan = plan_profiles(machine.catalog(), {"topdown"});
+  EXPECT_EQ(event_of(plan, "topdown-slots").problem.value().reason, Reason::kNotSupported);
+  EXPECT_THAT(plan.groups, testing::IsEmpty());
+}
+
+TEST(Profiles, TakeTheScaleOfEnergyFromThePmu) {
+  const Plan plan =
+      plan_profiles(Machine{"zen3", "AuthenticAMD-25-1-1"}.catalog(), {"power"}, Scope::kUncore);
+  EXPECT_EQ(event_of(plan, "energy-package").encodings.at(0).scale, 0x1p-32);
+  EXPECT_EQ(event_of(plan, "energy-dram").problem.value().reason, Reason::kNotSupported);
+}
+
+TEST(Profiles, ReportEveryGroupOfASumAndARepeatedEventOnce) {
+  const Catalog host = Machine{"skylakex", "GenuineIntel-6-55-4"}.catalog();
+  const Plan plan = plan_profiles(host, {"frequency", "flops"});
+  EXPECT_THAT(outline(plan), ElementsAre("0123: cycles ref-cycles", "0123: (cycles) flops flops",
+                                         "0123: flops flops flops"));
+  // The shared engine lays the groups of one request over each other.
+  EXPECT_NE(plan.groups.at(1).request, plan.groups.at(2).request);
+}
+
+TEST(Profiles, YieldALabelThatTheConfigHasDefined) {
+  const Catalog host = Machine{"skylakex", "GenuineIntel-6-55-4"}.catalog();
+  const Plan plan = plan_profiles(host, {"flops"}, Scope::kCore,
+                                  {{.events = {request("cpu/event=1,name=flops/")}}});
+  EXPECT_THAT(outline(plan), ElementsAre("0123: flops", "0123: cycles (flops)"));
+}
+
+TEST(Profiles, DropASumThatLostAGroup) {
+  Plan plan = plan_profiles(Machine{"skylakex", "GenuineIntel-6-55-4"}.catalog(), {"flops"});
+  plan.groups.back().members.clear();
+  assign_reporters(plan);
+  EXPECT_THAT(outline(plan), ElementsAre("0123: cycles"));
+  EXPECT_EQ(event_of(plan, "flops").problem.value().reason, Reason::kGroupTooLarge);
+}
+
+TEST(Plan, LetsSlotsLeadIntelsTopdownEvents) {
+  Plan plan = plan_of(Machine{"alderlake", "GenuineIntel-6-97-2"}.catalog(),
+                      {{"topdown-retiring", "slots"}, {"cs", "topdown-be-bound"}});
+  assign_reporters(plan);
+  EXPECT_THAT(outline(plan),
+              ElementsAre("23: topdown-retiring", "01: slots topdown-retiring",
+                          "23: cs topdown-be-bound", "01: (topdown-be-bound) cs topdown-be-bound"));
+  EXPECT_EQ(plan.groups.back().members.front().spec.config[0], 0x400);
+}
+
+}  // namespace
+}  // namespace pmu::test
