@@ -1,6 +1,8 @@
-# The CPUs that profiles.yaml names. The first row that matches is taken.
+# The CPU families, which profiles.yaml refers to. The first row that matches is taken.
 #   cpuid:  as in the mapfile.csv of intel/perfmon and of the kernel
 #   libpfm: the library's models whose encodings hold for it; skx_unc stands for every skx_unc_*
+haswellx: {cpuid: 'GenuineIntel-6-3F', libpfm: [hsw_ep, hswep_unc]}
+broadwellx: {cpuid: 'GenuineIntel-6-(4F|56)', libpfm: [bdw_ep, bdx_unc]}
 skylake: {cpuid: 'GenuineIntel-6-(4E|5E|8E|9E|A5|A6)', libpfm: [skl]}
 skylakex: {cpuid: 'GenuineIntel-6-55-[0-4]', libpfm: [skx, skx_unc]}
 cascadelakex: {cpuid: 'GenuineIntel-6-55-[5-9A-F]', libpfm: [clx, skx, skx_unc]}

@@ -91,7 +91,8 @@ Catalog read_catalog(const HostPaths& paths, const std::string& cpuid, const Top
       return tables->pmu_of(model, name);
     };
   }
-  add_source(catalog, std::make_shared<LibpfmNames>(cpuid.empty()));
+  // The library detects one model, which among mixed Arm cores would be wrong for the others.
+  add_source(catalog, std::make_shared<LibpfmNames>(cpuid.empty() && catalog.cpuid == model));
   return catalog;
 }
 

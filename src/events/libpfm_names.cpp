@@ -71,13 +71,15 @@ bool describes(const LibpfmModel& model, const Pmu& pmu) {
 
 Alias to_alias(const LibpfmModel& model, const Pmu& pmu, ConfigWords codes) {
   Exclusions exclude;
+  // Of the architectures other than Arm, only x86 has a cpuid here.
+  const bool is_x86_core = pmu.kind == Pmu::Kind::kCpu && !pmu.cpuid.empty();
   if (model.name.starts_with("arm_")) {
     exclude = {.user = (codes[0] & kArmNotUser) != 0, .kernel = (codes[0] & kArmNotKernel) != 0};
     codes[0] &= kArmEventBits;
   } else if (model.pmu == "cha" || model.pmu == "cbox") {
     // The kernel takes both filter registers in one word.
     codes = {codes[0], codes[1] | codes[2] << 32, 0};
-  } else if (pmu.kind == Pmu::Kind::kCpu || model.pmu == "amd_l3") {
+  } else if (is_x86_core || model.pmu == "amd_l3") {
     // Neither bit is set for an event that cannot tell the levels apart.
     const std::uint64_t levels = codes[0] & (kX86User | kX86Kernel);
     exclude = {.user = levels == kX86Kernel, .kernel = levels == kX86User};
@@ -90,13 +92,38 @@ Alias to_alias(const LibpfmModel& model, const Pmu& pmu, ConfigWords codes) {
           .exclude = exclude};
 }
 
+std::string text_or_empty(const char* text) {
+  return text != nullptr ? text : "";
+}
+
+/// An event and its unit masks.
+struct LibpfmEvent {
+  DescribedName title;
+  std::vector<DescribedName> masks;
+};
+
+LibpfmEvent read_libpfm_event(int index) {
+  pfm_event_info_t info{};
+  info.size = sizeof info;
+  if (pfm_get_event_info(index, PFM_OS_NONE, &info) != PFM_SUCCESS) return {};
+  LibpfmEvent event{.title = {info.name, text_or_empty(info.desc)}};
+  for (int i = 0; i < info.nattrs; ++i) {
+    pfm_event_attr_info_t mask{};
+    mask.size = sizeof mask;
+    if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+        mask.type == PFM_ATTR_UMASK) {
+      event.masks.push_back({mask.name, text_or_empty(mask.desc)});
+    }
+  }
+  return event;
+}
+
 /// Asks for the registers, not for a perf_event_attr, for which the library would read the real
 /// /sys and set exclude_guest.
-std::optional<ConfigWords> libpfm_codes(const LibpfmModel& model, std::string_view event) {
+std::optional<ConfigWords> libpfm_codes(const std::string& text) {
   std::array<std::uint64_t, 8> codes{};
   pfm_pmu_encode_arg_t encoding{
       .codes = codes.data(), .size = sizeof encoding, .count = static_cast<int>(codes.size())};
-  const std::string text = fmt::format("{}::{}", model.name, event);
   if (pfm_get_os_event_encoding(text.c_str(), PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &encoding) !=
           PFM_SUCCESS ||
       encoding.count > 3) {
@@ -105,21 +132,15 @@ std::optional<ConfigWords> libpfm_codes(const LibpfmModel& model, std::string_vi
   return ConfigWords{codes[0], codes[1], codes[2]};
 }
 
-void list_libpfm_event(int index, std::vector<DescribedName>& names) {
-  pfm_event_info_t event{};
-  event.size = sizeof event;
-  if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS) return;
-  const auto text_of = [](const char* text) { return text != nullptr ? text : ""; };
-  const std::size_t before = names.size();
-  for (int i = 0; i < event.nattrs; ++i) {
-    pfm_event_attr_info_t mask{};
-    mask.size = sizeof mask;
-    if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
-        mask.type == PFM_ATTR_UMASK) {
-      names.push_back({fmt::format("{}.{}", event.name, mask.name), text_of(mask.desc)});
-    }
-  }
-  if (names.size() == before) names.push_back({event.name, text_of(event.desc)});
+/// An event that has no default mask means all of its masks, if the library lets them combine.
+std::optional<ConfigWords> encode_on_model(const LibpfmModel& model, std::string_view name) {
+  std::string text = fmt::format("{}::{}", model.name, name);
+  if (const auto codes = libpfm_codes(text)) return codes;
+  if (name.find_first_of(":.") != std::string_view::npos) return std::nullopt;
+  const int index = pfm_find_event(text.c_str());
+  if (index < 0) return std::nullopt;
+  for (const DescribedName& mask : read_libpfm_event(index).masks) text += ":" + mask.name;
+  return libpfm_codes(text);
 }
 
 }  // namespace
@@ -164,7 +185,7 @@ std::optional<Alias> LibpfmNames::find(const Pmu& pmu, std::string_view name) {
       if (!equal_ignoring_case(named_model, model.name)) continue;
       if (!model.instance.empty() && !pmu.name.ends_with("_" + model.instance)) continue;
     }
-    if (const auto codes = libpfm_codes(model, name)) return to_alias(model, pmu, *codes);
+    if (const auto codes = encode_on_model(model, name)) return to_alias(model, pmu, *codes);
   }
   return std::nullopt;
 }
@@ -176,7 +197,11 @@ std::vector<DescribedName> LibpfmNames::list(const Pmu& pmu) {
       std::ranges::find_if(models, [&](const Model& one) { return describes(one, pmu); });
   if (model == models.end()) return names;
   for (int index = model->first_event; index != -1; index = pfm_get_event_next(index)) {
-    list_libpfm_event(index, names);
+    const LibpfmEvent event = read_libpfm_event(index);
+    if (event.masks.empty() && !event.title.name.empty()) names.push_back(event.title);
+    for (const DescribedName& mask : event.masks) {
+      names.push_back({fmt::format("{}.{}", event.title.name, mask.name), mask.description});
+    }
   }
   return names;
 }

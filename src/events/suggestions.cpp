@@ -11,6 +11,7 @@ std::vector<std::string> suggest_names(std::string_view word, std::span<const st
   if (const std::size_t mark = word.find("::"); mark != std::string_view::npos) {
     word.remove_prefix(mark + 2);
   }
+  if (word.empty()) return {};
   std::string wanted{word};
   std::ranges::replace(wanted, ':', '.');
 

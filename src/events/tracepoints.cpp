@@ -22,27 +22,28 @@ Fd mount_private_tracefs() {
       static_cast<int>(::syscall(SYS_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY))};
 }
 
-/// The path of the entry of that name, in any letter case.
-std::optional<std::string> find_entry(const std::string& directory, std::string_view name) {
+/// The directory's entry of that name in any letter case, or else the nearest one.
+std::optional<std::string> nearest_entry(const std::string& directory, std::string_view name) {
   const auto entries = list_directory(directory);
   if (!entries) return std::nullopt;
-  for (const std::string& entry : *entries) {
-    if (equal_ignoring_case(entry, name)) return fmt::format("{}/{}", directory, entry);
-  }
-  return std::nullopt;
+  const std::vector<std::string_view> candidates{entries->begin(), entries->end()};
+  const auto entry = nearest(name, candidates);
+  return entry ? std::optional{std::string{*entry}} : std::nullopt;
 }
 
 Result<std::uint64_t> read_id(const std::string& events, std::string_view system,
                               std::string_view name) {
-  auto path = find_entry(events, system);
-  if (path) path = find_entry(*path, name);
-  if (!path) {
+  const auto found_system = nearest_entry(events, system);
+  const std::string directory = fmt::format("{}/{}", events, found_system.value_or(""));
+  const auto found = found_system ? nearest_entry(directory, name) : std::nullopt;
+  if (!found || !equal_ignoring_case(*found_system, system) || !equal_ignoring_case(*found, name)) {
     return Error{
         .reason = Reason::kUnknownEvent,
         .cause = "this host has no event or tracepoint of that name",
-        .remedy = "check it against `pmu-exporter events`; the modifiers are :u, :k and :h"};
+        .remedy = found ? fmt::format("did you mean {}:{}?", *found_system, *found)
+                        : "look it up with `pmu-exporter events`; the modifiers are :u, :k and :h"};
   }
-  if (const auto id = read_number(*path + "/id")) return *id;
+  if (const auto id = read_number(fmt::format("{}/{}/id", directory, *found))) return *id;
   return Error{.reason = Reason::kPermission,
                .cause = "the tracepoint's id in tracefs cannot be read",
                .remedy = "run as root, or give this user read access to tracefs"};

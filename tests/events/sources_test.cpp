@@ -37,6 +37,12 @@ TEST(Libpfm, OpensAnUncoreEventOnTheInstancesThatItsNameMeans) {
   EXPECT_THAT(spelled(host, "UNC_M_CAS_COUNT:RD"), HasSubstr("move it to uncore.events"));
 }
 
+TEST(Libpfm, TakesAnEventWithoutAMaskAsAllItsMasksIfTheyCombine) {
+  const Catalog host = Machine{"skylakex", "GenuineIntel-6-55-4"}.catalog();
+  EXPECT_EQ(spelled(host, "UNC_U_EVENT_MSG", Scope::kUncore), "uncore_ubox 0x1f42");
+  EXPECT_THAT(spelled(host, "MEM_LOAD_RETIRED"), HasSubstr("did you mean MEM_LOAD_RETIRED."));
+}
+
 TEST(Libpfm, RefusesTheModelOfAnotherCpu) {
   const Catalog host = Machine{"zen3", "AuthenticAMD-25-1-1"}.catalog();
   EXPECT_THAT(spelled(host, "skx::INST_RETIRED:ANY_P"), StartsWith("unknown_event"));
@@ -53,6 +59,13 @@ TEST(UnknownName, GetsTheNearestKnownOnes) {
   EXPECT_THAT(spelled(host, "inst_retried.any_p"), HasSubstr("did you mean INST_RETIRED.ANY_P?"));
   EXPECT_THAT(spelled(host, "LONGEST_LAT_CACHE:NOTHING"),
               HasSubstr("LONGEST_LAT_CACHE.MISS or LONGEST_LAT_CACHE.REFERENCE?"));
+}
+
+TEST(UnknownName, MayBeAMisspelledTracepoint) {
+  const TempTree sysfs{{"kernel/tracing/events/sched/sched_wakeup/id", "310\n"}};
+  const Catalog host = read_catalog({.sysfs = sysfs.root()}, "GenuineIntel-6-8F", {.online = {0}});
+  EXPECT_EQ(spelled(host, "Sched:SCHED_WAKEUP"), "tracepoint 0x136");
+  EXPECT_THAT(spelled(host, "shed:sched_wakup"), HasSubstr("did you mean sched:sched_wakeup?"));
 }
 
 TEST(VendorName, ResolvesOnAHostWithoutAPmu) {

@@ -96,8 +96,14 @@ TEST_F(SapphireRapids, EncodingsAgreeWithPerf) {
     std::erase_if(names, [&](const std::string& name) {
       return !known_to_perf.contains(to_lower(name)) || !resolve(host, scope, request(name, scope));
     });
-    const std::vector<ConfigWords> theirs = perf_encodings(names);
-    ASSERT_GE(theirs.size(), names.size());
+    std::vector<ConfigWords> theirs;
+    // perf reorders uncore events, so each of those gets a run of its own.
+    const std::size_t batch = scope == Scope::kCore ? names.size() : 1;
+    for (std::size_t i = 0; i < names.size(); i += batch) {
+      std::ranges::copy(perf_encodings(std::span{names}.subspan(i, batch)),
+                        std::back_inserter(theirs));
+    }
+    ASSERT_EQ(theirs.size(), names.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
       const auto ours = value_of(resolve(host, scope, request(names[i], scope))).front().config;
       if (ours == theirs[i]) {

@@ -75,7 +75,7 @@ TEST(CadvisorConfigs, ResolveOnTheCpusThatTheyWereWrittenFor) {
   EXPECT_EQ(all["core offcore_requests.demand_rfo"], "cpu 0x4b0");
   EXPECT_EQ(all["uncore unc_m_cas_count:wr"], "uncore_imc_0 0xc04");
   EXPECT_EQ(all["uncore cas_count_all"], "uncore_imc_5 0x304");
-  EXPECT_EQ(all["uncore UNC_U_EVENT_MSG"], "uncore_ubox 0x442");
+  EXPECT_EQ(all["uncore UNC_U_EVENT_MSG"], "uncore_ubox 0x1f42");
 }
 
 /// PMUs whose type is the software PMU's give real counts: event 0 is the CPU's clock, event 2 its
