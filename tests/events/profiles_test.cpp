@@ -14,12 +14,14 @@ namespace {
 using testing::ElementsAre;
 
 /// By label: terms `[weight*][stem>]name[|name]` in the vendor's names. `|` joins unit masks.
-using Meanings = std::map<std::string, std::string>;
+struct Meanings : std::map<std::string, std::string> {
+  using map::map;
 
-Meanings operator+(Meanings left, const Meanings& right) {
-  for (const auto& [label, terms] : right) left[label] = terms;
-  return left;
-}
+  friend Meanings operator+(Meanings left, const Meanings& right) {
+    for (const auto& [label, terms] : right) left[label] = terms;
+    return left;
+  }
+};
 
 Meanings intel_core(bool avx512) {
   const std::string fp = "FP_ARITH_INST_RETIRED.>";
