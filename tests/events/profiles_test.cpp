@@ -227,7 +227,8 @@ TermsByLabel terms_in_tables(Catalog host, const Meanings& meanings) {
 }
 
 TEST(Profiles, MatchTheKernelsTablesOnEveryFamily) {
-  const std::string tables = shared_data("pmu-events");
+  const char* given = std::getenv("PMU_KERNEL_TABLES");
+  const std::string tables = given != nullptr ? given : shared_data("pmu-events");
   if (!path_exists(tables)) GTEST_SKIP() << "NOT TESTED: " << tables << " is absent";
   for (const FamilyCase& one : family_cases()) {
     SCOPED_TRACE(one.family);

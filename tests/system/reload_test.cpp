@@ -42,7 +42,7 @@ TEST_P(EachEngine, KeepsCountingWithoutAGapThroughReloads) {
   finished.remove();
 
   constexpr double kPages = 1'000'000;
-  const auto load = job.start(touch_pages(kPages));
+  const auto load = job.start(touch_pages(static_cast<std::size_t>(kPages)));
   double highest = 0;
   for (int reloads = 0; reloads < 3 || load->running(); ++reloads) {
     files.write("pmu.yaml", config(reloads % 2 == 0 ? "[task-clock, page-faults]" : "page-faults"));
