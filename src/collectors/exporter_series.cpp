@@ -22,7 +22,7 @@ constexpr Family kOverflows{
     "pmu_exporter_hook_overflows_total", MetricType::kCounter,
     "Times that a buffer was full, so that counts may show only in an ancestor."};
 constexpr Family kMissed{"pmu_exporter_hook_missed_switches_total", MetricType::kCounter,
-                         "Switches that the kernel did not trace. The later task gets the slice."};
+                         "Switches that the kernel did not trace. The later task gets the counts."};
 constexpr Family kSuccess{"pmu_exporter_collector_success", kGauge,
                           "1 when the collector could read its source."};
 constexpr Family kDuration{"pmu_exporter_collector_duration_seconds", kGauge,

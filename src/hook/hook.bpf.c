@@ -247,9 +247,20 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
 }
 
 // Some kernels do not trace every switch. If the task on the CPU is not the one last seen, it gets
-// the slice: there is no telling when it came, and what is not traced is usually brief.
-static __always_inline void catch_up(struct hook_cpu* cpu, struct task_struct* current) {
+// the slice's counts, since nothing was read when it came. When it is `leaving`, the scheduler's
+// account of its turn is up to date, and tells how much of the time was its own.
+static __always_inline void catch_up(struct hook_cpu* cpu, struct task_struct* current,
+                                     int leaving) {
   if (!cpu->running || current->pid == cpu->pid) return;
+  struct hook_entry* last_seen = entry_at(cpu, cpu->entry);
+  const __u64 length = bpf_ktime_get_ns() - cpu->since;
+  const __u64 turn = current->se.sum_exec_runtime - current->se.prev_sum_exec_runtime;
+  if (last_seen && leaving && current->pid != 0 && turn < length) {
+    last_seen->time += length - turn;
+    last_seen->read_time += length - turn;
+    cpu->since += length - turn;
+    cpu->last_read += length - turn;
+  }
   cpu->missed_switches += 1;
   cpu->pid = current->pid;
   cpu->owner = owner_of(current);
@@ -264,7 +275,7 @@ int on_switch(__u64* arguments) {
   const __u64 start = next_random(cpu) % TIMED_ONE_IN == 0 ? bpf_ktime_get_ns() : 0;
   struct task_struct* next = (struct task_struct*)arguments[2];
   const __u64 owner = owner_of(next);
-  catch_up(cpu, (struct task_struct*)arguments[1]);
+  catch_up(cpu, (struct task_struct*)arguments[1], 1);
   cpu->pid = next->pid;
   cpu->switches += 1;
   if (owner != cpu->owner) cut(cpu, next, owner, 0);
@@ -278,7 +289,7 @@ int flush(void* unused) {
   struct hook_cpu* cpu = this_cpu();
   if (!cpu || !cpu->enabled) return 0;
   struct task_struct* task = bpf_get_current_task_btf();
-  catch_up(cpu, task);
+  catch_up(cpu, task, 0);
   cut(cpu, task, owner_of(task), 1);
   cpu->pid = task->pid;
   cpu->running = 1;

@@ -35,7 +35,13 @@ struct signal_struct {
   int nr_threads;
 };
 
+struct sched_entity {
+  __u64 sum_exec_runtime;
+  __u64 prev_sum_exec_runtime;
+};
+
 struct task_struct {
+  struct sched_entity se;
   int pid;
   unsigned int __state;
   struct css_set* cgroups;
