@@ -7,6 +7,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC pmu_os GTest::gmock)
+target_link_libraries(test_support PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
   PMU_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   PMU_EXPORTER="$<TARGET_FILE:pmu-exporter>"
@@ -27,3 +28,4 @@ foreach(folder ${folders})
 endforeach()
 target_link_libraries(system_test PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(system_test pmu-exporter)
+add_subdirectory(guest)

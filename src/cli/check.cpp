@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
-#include "monitor/counters.h"
+#include "diagnosis/findings.h"
 
 namespace pmu {
 namespace {
@@ -35,12 +35,49 @@ Json to_json(const EventStatus& status, const Plan& plan) {
           {"encodings", std::move(encodings)}};
 }
 
-void print_json(Json events) {
-  const Json report{{"events", std::move(events)}};
+Json to_json(const Finding& finding) {
+  return {{"topic", finding.topic},
+          {"level", name_of(finding.level)},
+          {"summary", finding.summary},
+          {"remedy", finding.remedy},
+          {"command", finding.command}};
+}
+
+Json to_json(const HostSurvey& host, const Forecast& forecast, std::span<const Finding> findings) {
+  Json report{
+      {"events", Json::array()},
+      {"findings", Json::array()},
+      {"engine", forecast.engine},
+      {"counters",
+       {{"asked", forecast.counters_asked},
+        {"available", host.free_counters ? Json(*host.free_counters) : Json(nullptr)}}},
+      {"expected",
+       {{"cgroups", forecast.cgroups()},
+        {"descriptors", forecast.descriptors},
+        {"series", forecast.series}}}};
+  for (const EventStatus& status : forecast.events) {
+    report["events"].push_back(
+        to_json(status, status.scope == Scope::kCore ? forecast.core : forecast.uncore));
+  }
+  for (const Finding& finding : findings) report["findings"].push_back(to_json(finding));
+  return report;
+}
+
+void print_json(const Json& report) {
   fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-void print_text(const std::vector<EventStatus>& statuses) {
+void print_text(std::span<const Finding> findings) {
+  fmt::print("\n");
+  for (const Finding& finding : findings) {
+    fmt::print("{:7}  {:19}  {}\n", name_of(finding.level), finding.topic, finding.summary);
+    if (!finding.remedy.empty()) fmt::print("         fix: {}\n", finding.remedy);
+    if (!finding.command.empty()) fmt::print("         as root: {}\n", finding.command);
+  }
+  fmt::print("\n");
+}
+
+void print_text(std::span<const EventStatus> statuses) {
   std::size_t width = 0;
   for (const EventStatus& status : statuses) width = std::max(width, status.label.size());
   for (const EventStatus& status : statuses) {
@@ -59,34 +96,26 @@ ExitStatus run_check(const Invocation& invocation) {
                invocation.config_file.empty() ? "The default config" : invocation.config_file);
   }
   if (invocation.offline) {
-    if (invocation.json) print_json(Json::array());
+    if (invocation.json) print_json({{"events", Json::array()}});
     return ExitStatus::kSuccess;
   }
 
-  // The code that serves gives the answer, on one cgroup. The report replaces its log.
-  CountingSettings counting = invocation.exporter.counting;
-  counting.cgroups.max = 1;
+  // The report replaces the log.
   const Log quiet{LogLevel::kError, invocation.log_format};
-  const Counters counters{counting, invocation.exporter.host, quiet};
-  const std::vector<EventStatus> statuses = counters.statuses();
+  const ExporterSettings& settings = invocation.exporter;
+  const HostSurvey host = survey_host(settings.host);
+  const Forecast forecast = host.privileges.fatal()
+                                ? Forecast{}
+                                : make_forecast(settings.counting, settings.host, host, quiet);
+  const std::vector<Finding> findings = judge(host, forecast);
 
   if (invocation.json) {
-    Json events = Json::array();
-    for (const EventStatus& status : statuses) {
-      events.push_back(to_json(status, counters.plan(status.scope)));
-    }
-    print_json(std::move(events));
+    print_json(to_json(host, forecast, findings));
   } else {
-    print_text(statuses);
+    print_text(findings);
+    print_text(forecast.events);
   }
-
-  // A profile is for any host, so what the hardware lacks of it is no fault.
-  const bool at_fault = std::ranges::any_of(statuses, [](const EventStatus& status) {
-    return status.problem &&
-           (status.profile.empty() || status.problem->reason == Reason::kPermission ||
-            status.problem->reason == Reason::kDescriptorLimit);
-  });
-  return at_fault || !counters.healthy() ? ExitStatus::kNotCountable : ExitStatus::kSuccess;
+  return counts_all(forecast, findings) ? ExitStatus::kSuccess : ExitStatus::kNotCountable;
 }
 
 }  // namespace pmu

@@ -1,0 +1,49 @@
+#include "guest/guest.h"
+#include "support/check_report.h"
+
+namespace pmu::test {
+namespace {
+
+using testing::HasSubstr;
+
+class X86Paranoid : public InGuest {
+ protected:
+  void TearDown() override {
+    if (!IsSkipped()) set_level(2);
+  }
+
+  static void set_level(int level) { set("/proc/sys/kernel/perf_event_paranoid", level); }
+
+  static CheckReport check_with(const std::string& capabilities) {
+    return CheckReport{
+        {.config = "core: {events: [page-faults]}", .wrapper = as_nobody(capabilities)}};
+  }
+};
+
+TEST_F(X86Paranoid, IsNamedAtDebiansLevelAndItsCommandWorks) {
+  set_level(3);
+  const CheckReport refused = check_with("+perfmon,+bpf");
+  EXPECT_EQ(refused.status(), 3);
+  EXPECT_EQ(refused.reason("page-faults"), "permission");
+  EXPECT_EQ(refused.finding("capabilities").level, "ok");
+  const Finding finding = refused.finding("perf_event_paranoid");
+  EXPECT_EQ(finding.level, "problem");
+  EXPECT_THAT(finding.remedy, HasSubstr("CAP_SYS_ADMIN"));
+  EXPECT_EQ(check_with("+sys_admin").status(), 0);
+
+  ASSERT_EQ(run({"sh", "-c", finding.command}).status, 0) << finding.command;
+  const CheckReport mended = check_with("+perfmon,+bpf");
+  EXPECT_EQ(mended.status(), 0) << mended.text();
+  EXPECT_EQ(mended.engine(), "shared");
+}
+
+TEST_F(X86Paranoid, LetsAnyUserCountAtLevel0) {
+  set_level(0);
+  const CheckReport report = check_with("");
+  EXPECT_EQ(report.status(), 0) << report.text();
+  EXPECT_EQ(report.engine(), "per-cgroup");
+  EXPECT_EQ(report.finding("capabilities").level, "warning");
+}
+
+}  // namespace
+}  // namespace pmu::test
