@@ -44,17 +44,16 @@ Json to_json(const Finding& finding) {
 }
 
 Json to_json(const HostSurvey& host, const Forecast& forecast, std::span<const Finding> findings) {
-  Json report{
-      {"events", Json::array()},
-      {"findings", Json::array()},
-      {"engine", forecast.engine},
-      {"counters",
-       {{"asked", forecast.counters_asked},
-        {"available", host.free_counters ? Json(*host.free_counters) : Json(nullptr)}}},
-      {"expected",
-       {{"cgroups", forecast.cgroups()},
-        {"descriptors", forecast.descriptors},
-        {"series", forecast.series}}}};
+  Json report{{"events", Json::array()},
+              {"findings", Json::array()},
+              {"engine", forecast.engine},
+              {"counters",
+               {{"asked", forecast.counters_asked},
+                {"available", host.free_counters ? Json(*host.free_counters) : Json(nullptr)}}},
+              {"expected",
+               {{"cgroups", forecast.cgroups()},
+                {"descriptors", forecast.descriptors},
+                {"series", forecast.series}}}};
   for (const EventStatus& status : forecast.events) {
     report["events"].push_back(
         to_json(status, status.scope == Scope::kCore ? forecast.core : forecast.uncore));

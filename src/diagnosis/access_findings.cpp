@@ -37,7 +37,8 @@ std::string shell_word(const std::string& text) {
   return word + "'";
 }
 
-/// A refusal is a problem only if it cost an event, and a warning only if it cost the better engine.
+/// A refusal is a problem only if it cost an event, and a warning only if it cost the better
+/// engine.
 Finding::Level cost_of_refusal(const Forecast& forecast) {
   if (forecast.any_event(Reason::kPermission)) return Finding::Level::kProblem;
   return forecast.shared_engine_problem ? Finding::Level::kWarning : Finding::Level::kOk;
@@ -66,14 +67,15 @@ Finding judge_capabilities(const HostSurvey& host, const Forecast& forecast) {
                                   : Capabilities{.perfmon = true, .bpf = true};
   const Capabilities missing = without(needed, ours.held);
   if (ours.held.sys_admin || names_in(missing).empty()) return finding;
-  finding.summary += fmt::format("{} lacks {}", held.empty() ? "" : ";",
-                                 listed(missing, "CAP_", " and "));
+  finding.summary +=
+      fmt::format("{} lacks {}", held.empty() ? "" : ";", listed(missing, "CAP_", " and "));
   if (level == Finding::Level::kOk) return finding;
 
-  finding.flag(level, fmt::format("grant them where it is started: AmbientCapabilities={} (systemd), "
-                                  "{} (Docker), capabilities.add: [{}] with runAsUser: 0 (Kubernetes)",
-                                  listed(needed, "CAP_", " "), listed(needed, "--cap-add=", " "),
-                                  listed(needed, "", ", ")));
+  finding.flag(level,
+               fmt::format("grant them where it is started: AmbientCapabilities={} (systemd), "
+                           "{} (Docker), capabilities.add: [{}] with runAsUser: 0 (Kubernetes)",
+                           listed(needed, "CAP_", " "), listed(needed, "--cap-add=", " "),
+                           listed(needed, "", ", ")));
   // With a file capability outside the bounding set, the program would no longer start at all.
   if (names_in(without(needed, ours.attainable)).empty()) {
     finding.remedy += "; or give them to the program, and so to every user who may run it";
@@ -111,7 +113,8 @@ Finding judge_seccomp(const HostSurvey& host, const Forecast& forecast) {
                                 fmt::join(blocked, " and "));
   const bool stops_counting =
       ours.fatal() || (ours.perf_event_open != Filtered::kAllowed && !forecast.events.empty());
-  const Finding::Level level = stops_counting ? Finding::Level::kProblem : cost_of_refusal(forecast);
+  const Finding::Level level =
+      stops_counting ? Finding::Level::kProblem : cost_of_refusal(forecast);
   if (level == Finding::Level::kOk) return finding;
   finding.flag(level,
                fmt::format("add SystemCallFilter={} (systemd). A runtime's default profile allows "

@@ -32,8 +32,8 @@ Finding judge_cgroups(const HostSurvey& host, const Forecast& forecast) {
     return finding;
   }
   const auto& [root, version] = *host.hierarchy;
-  finding.summary = fmt::format("{}v{} at {}", host.hybrid_cgroups ? "hybrid, with perf_event on " : "",
-                                version, root);
+  finding.summary = fmt::format(
+      "{}v{} at {}", host.hybrid_cgroups ? "hybrid, with perf_event on " : "", version, root);
   if (forecast.refused_cgroups > 0) {
     finding.summary += fmt::format("; the kernel refuses to count {}", forecast.refused_cgroups);
     finding.flag(Level::kProblem,
@@ -66,7 +66,8 @@ Finding judge_pmu(const HostSurvey& host) {
     finding.summary = fmt::format("{}{}", fmt::join(names, ", "),
                                   host.virtualized ? ", in a virtual machine" : "");
   } else if (host.virtualized) {
-    finding.summary = "a virtual machine without a PMU; software events and tracepoints still count";
+    finding.summary =
+        "a virtual machine without a PMU; software events and tracepoints still count";
     finding.flag(Level::kWarning,
                  "turn on the hypervisor's virtual PMU (QEMU: -cpu host,pmu=on), or take an "
                  "instance type that has one");
@@ -159,8 +160,8 @@ std::vector<Finding> judge(const HostSurvey& host, const Forecast& forecast) {
           judge_engine(forecast),
           judge_descriptors(host, forecast),
           {.topic = "series",
-           .summary = fmt::format("{} of container_perf_*, with {} cgroups", forecast.series,
-                                  forecast.cgroups())}};
+           .summary = fmt::format("{} of container_perf_*, with {} cgroup{}", forecast.series,
+                                  forecast.cgroups(), forecast.cgroups() == 1 ? "" : "s")}};
 }
 
 bool counts_all(const Forecast& forecast, std::span<const Finding> findings) {

@@ -20,6 +20,8 @@ namespace {
 constexpr int kSysAdminBit = 21;
 constexpr int kPerfmonBit = 38;
 constexpr int kBpfBit = 39;
+// The bits above these are flags in newer kernels.
+constexpr int kNoSuchCommand = 0x7fff;
 
 std::uint64_t status_field(std::string_view status, std::string_view key, int base = 10) {
   for (const std::string_view line : split(status, '\n')) {
@@ -70,7 +72,7 @@ Privileges read_privileges() {
   if (privileges.has_seccomp_filter) {
     privileges.perf_event_open =
         try_filter([] { return ::syscall(SYS_perf_event_open, nullptr, -1, -1, -1, ~0UL); });
-    privileges.bpf = try_filter([] { return ::syscall(SYS_bpf, -1, nullptr, 0); });
+    privileges.bpf = try_filter([] { return ::syscall(SYS_bpf, kNoSuchCommand, nullptr, 0); });
   }
   return privileges;
 }

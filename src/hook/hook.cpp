@@ -16,17 +16,18 @@
 #include "os/files.h"
 
 namespace pmu {
-namespace {
-
-constexpr const char* kFlushProgram = "flush";
-// More than the ring holds. Stopping there keeps steady churn from starving a scrape.
-constexpr std::size_t kMostNoticesAtOnce = 32768;
 
 struct Unmap {
   std::size_t bytes = 0;
   void operator()(std::byte* memory) const { ::munmap(memory, bytes); }
 };
 using Mapping = std::unique_ptr<std::byte, Unmap>;
+
+namespace {
+
+constexpr const char* kFlushProgram = "flush";
+// More than the ring holds. Stopping there keeps steady churn from starving a scrape.
+constexpr std::size_t kMostNoticesAtOnce = 32768;
 
 Mapping map_array(const bpf_object* object, const char* name) {
   const bpf_map* map = bpf_object__find_map_by_name(object, name);

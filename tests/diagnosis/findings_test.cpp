@@ -72,7 +72,8 @@ TEST_F(Findings, AskForSysAdminBeforeLinux58) {
   host.kernel_release = "5.4.0";
   host.privileges.held = {};
   refuse(Reason::kPermission);
-  EXPECT_EQ(on("capabilities").command, R"(setcap cap_sys_admin+ep '/opt/it'\''s here/pmu-exporter')");
+  EXPECT_EQ(on("capabilities").command,
+            R"(setcap cap_sys_admin+ep '/opt/it'\''s here/pmu-exporter')");
   host.kernel_release = "5.15.0";
   EXPECT_THAT(on("capabilities").command, HasSubstr("cap_perfmon,cap_bpf+ep"));
 }
@@ -98,7 +99,8 @@ TEST_F(Findings, GiveTheCommandForANewlyMountedTree) {
 }
 
 TEST(Privileges, AreReadFromTheStatusFile) {
-  const std::string status = "Uid:\t7\t7\t7\t7\nCapEff:\t0000004000000000\nCapBnd:\t000000c000000000\n";
+  const std::string status =
+      "Uid:\t7\t7\t7\t7\nCapEff:\t0000004000000000\nCapBnd:\t000000c000000000\n";
   const Privileges plain = parse_privileges(status + "Seccomp:\t2\n", "  0  0 4294967295");
   EXPECT_EQ(plain.user, 7);
   EXPECT_TRUE(plain.held.perfmon && plain.attainable.bpf && plain.has_seccomp_filter);

@@ -70,7 +70,7 @@ Load count_to(std::uint64_t end) {
 
 /// Work in user space and in the kernel, with sleeps between.
 void mixed_work() {
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 80; ++round) {
     count_to(3'000'000)();
     touch_pages(200)();
     std::this_thread::sleep_for(3ms);
@@ -103,7 +103,7 @@ class Pmu : public EachEngineInGuest {
     RisingTotals totals{exporter};
     for (const auto work = job.start(mixed_work); work->running();) {
       totals.scrape();
-      std::this_thread::sleep_for(30ms);
+      std::this_thread::sleep_for(100ms);
     }
     EXPECT_GE(totals.scrapes(), 10);
     return totals.scrape();
@@ -112,8 +112,7 @@ class Pmu : public EachEngineInGuest {
   /// Keeps the test's cgroup at work until cycles has this reason.
   [[nodiscard]] bool comes_to(RisingTotals& totals, const std::string& reason) const {
     return eventually([&] {
-      top().run(count_to(2'000'000));
-      std::this_thread::sleep_for(500ms);
+      top().run(count_to(20'000'000));
       return totals.scrape().reason("cycles") == reason;
     });
   }
@@ -138,7 +137,7 @@ TEST_P(Pmu, ScalesMultiplexedCountsToWithin2PercentOfExactOnes) {
     std::printf("%s: exact %.0f at ratio %.3f, scaled %.0f at ratio %.3f: %+.3f%%\n", event,
                 expected, ratio_of(exact, event, job), estimate, ratio_of(scaled, event, job),
                 (estimate / expected - 1) * 100);
-    EXPECT_GT(expected, 60e6);
+    EXPECT_GT(expected, 240e6);
     EXPECT_GT(ratio_of(exact, event, job), 0.999);
     EXPECT_LT(ratio_of(scaled, event, job), 0.7);
     EXPECT_NEAR(estimate, expected, expected * 0.02);
@@ -157,6 +156,12 @@ TEST_P(Pmu, RefusesAGroupOfEightAndCountsTheRest) {
   EXPECT_THAT(exporter.log(), HasSubstr("split the group before extra6"));
   EXPECT_EQ(scrape.reason("cycles"), "");
   EXPECT_GT(scrape.total("instructions", top()), 5e6);
+}
+
+// Seven would fit if the leader were left out of the count, and then never run.
+TEST_P(Pmu, RefusesAGroupThatIsOneTooLarge) {
+  const Exporter exporter{with_engine(config("page-faults" + extra_groups(1, 7)))};
+  EXPECT_EQ(exporter.scrape().reason("extra0"), "group_too_large");
 }
 
 TEST_P(Pmu, ShowsCountersThatWerePinnedBeforeItStartedAsNeverScheduled) {
@@ -213,8 +218,9 @@ TEST_P(Pmu, ReleasesTheCountersWhileThePauseFileExists) {
   std::filesystem::remove(files.path("pause"));
   ASSERT_TRUE(comes_to(totals, "")) << exporter.log();
   const double resumed = instructions_added(totals);
-  std::printf("the profiler's share: %.3f, and %.3f in the pause; the same work after it: %+.3f%%\n",
-              share_before, share_paused, (resumed / usual - 1) * 100);
+  std::printf(
+      "the profiler's share: %.3f, and %.3f in the pause; the same work after it: %+.3f%%\n",
+      share_before, share_paused, (resumed / usual - 1) * 100);
   EXPECT_LT(share_before, 0.9);
   EXPECT_EQ(share_paused, 1);
   EXPECT_NEAR(resumed, usual, usual * 0.02);

@@ -17,6 +17,14 @@ double cpu_time_of(const TestCgroup& cgroup) {
   return std::stod(std::string{words(text).at(1)}) * 1000;
 }
 
+/// QEMU runs the CPUs in turn, and one that never pauses keeps its turn for 100 ms. Each call from
+/// another CPU, such as opening an event, would take that long.
+void let_other_cpus_run() {
+#ifdef __x86_64__
+  __builtin_ia32_pause();
+#endif
+}
+
 class Hotplug : public EachEngineInGuest {
  protected:
   void TearDown() override {
@@ -34,7 +42,7 @@ class Hotplug : public EachEngineInGuest {
         // It is offline.
       }
       touch_pages(10)();
-      spin(5ms)();
+      let_other_cpus_run();
     }
   }
 

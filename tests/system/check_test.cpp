@@ -153,7 +153,8 @@ TEST_F(Diagnosis, OutlivesASeccompFilterThatKills) {
 TEST_F(Diagnosis, GivesADescriptorLimitThatIsEnough) {
   const auto jobs = make_jobs(100);
   const auto check_after = [&](const std::string& command) {
-    return CheckReport{faults({"sh", "-c", command + " && exec \"$0\" \"$@\""}, {"--engine=per-cgroup"})};
+    return CheckReport{
+        faults({"sh", "-c", command + " && exec \"$0\" \"$@\""}, {"--engine=per-cgroup"})};
   };
   const CheckReport limited = check_after("ulimit -n 200");
   EXPECT_EQ(limited.status(), 3);
