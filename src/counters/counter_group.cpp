@@ -31,6 +31,9 @@ int open_event(const EventSpec& spec, Target target, int leader) {
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   // Members follow their leader. Opening them enabled makes the kernel check that the group fits.
   attributes.disabled = leader < 0;
+  // Arm's drivers leave a stopped leader out of that check, unless it waits for an exec. That
+  // never comes for an event that has no task.
+  attributes.enable_on_exec = leader < 0;
   const unsigned long flags =
       PERF_FLAG_FD_CLOEXEC | (target.cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0);
   return static_cast<int>(
