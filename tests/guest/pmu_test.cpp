@@ -129,9 +129,10 @@ INSTANTIATE_TEST_SUITE_P(Arm, Pmu, testing::Values("shared", "per-cgroup"), Pmu:
 
 TEST_P(Pmu, ScalesMultiplexedCountsToWithin2PercentOfExactOnes) {
   const TestCgroup job{top(), "job"};
-  const Scrape exact = measure(job, "[cycles, instructions]");
-  const Scrape scaled = measure(job, "[cycles, instructions]" + extra_groups(4, 3));
-  for (const char* event : {"cycles", "instructions"}) {
+  const Scrape exact = measure(job, "[cycles, instructions, instructions:u]");
+  const Scrape scaled = measure(job, "[cycles, instructions, instructions:u]" + extra_groups(4, 3));
+  // Here each instruction takes one cycle, so only the last of these has a rate that varies.
+  for (const char* event : {"cycles", "instructions", "instructions:u"}) {
     const double expected = exact.total(event, job);
     const double estimate = scaled.total(event, job);
     std::printf("%s: exact %.0f at ratio %.3f, scaled %.0f at ratio %.3f: %+.3f%%\n", event,

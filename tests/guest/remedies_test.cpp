@@ -1,3 +1,4 @@
+// The remedies of `check` that change the whole machine.
 #include "guest/guest.h"
 #include "support/check_report.h"
 
@@ -43,6 +44,22 @@ TEST_F(X86Paranoid, LetsAnyUserCountAtLevel0) {
   EXPECT_EQ(report.status(), 0) << report.text();
   EXPECT_EQ(report.engine(), "per-cgroup");
   EXPECT_EQ(report.finding("capabilities").level, "warning");
+}
+
+using UntouchedTree = InGuest;
+
+// It needs a boot of its own, because the remedy cannot be undone.
+TEST_F(UntouchedTree, IsNamedAndItsCommandWorks) {
+  const Exporter::Options options{.config = "core: {events: [page-faults]}",
+                                  .flags = {"--engine=per-cgroup"}};
+  const CheckReport refused{options};
+  EXPECT_EQ(refused.status(), 3) << refused.text();
+  const Finding finding = refused.finding("cgroups");
+  EXPECT_EQ(finding.level, "problem");
+
+  ASSERT_EQ(run({"sh", "-c", finding.command}).status, 0) << finding.command;
+  const CheckReport mended{options};
+  EXPECT_EQ(mended.status(), 0) << mended.text();
 }
 
 }  // namespace
