@@ -44,7 +44,7 @@ int CheckReport::number(const std::string& object, const std::string& key) const
 }
 
 Arguments as_nobody(const std::string& capabilities) {
-  const Arguments user{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
+  Arguments user{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
   if (capabilities.empty()) return user;
   return user + Arguments{"--inh-caps=" + capabilities, "--ambient-caps=" + capabilities};
 }
