@@ -78,6 +78,10 @@ bool CounterGroup::read_apart(std::span<std::uint64_t> values) const {
   return true;
 }
 
+void CounterGroup::stop() const {
+  if (size() > 0) ::ioctl(descriptor(0), PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP);
+}
+
 std::optional<Interval> CounterGroup::read(std::span<std::uint64_t> counts) {
   std::array<std::uint64_t, kHeaderWords + kMaxEvents> reading;
   const std::size_t bytes = std::min(previous_.size(), reading.size()) * sizeof reading[0];

@@ -34,6 +34,8 @@ class CounterGroup {
 
   /// Resets all members and starts them together.
   [[nodiscard]] std::optional<Refusal> start() const;
+  /// Takes the group off the PMU now. Closing it does so only once the last holder lets go.
+  void stop() const;
 
   /// What was counted since the last read, in one system call. `counts` has room for each member.
   /// Empty if the kernel gave no answer.

@@ -31,6 +31,11 @@ Result<std::unique_ptr<Engine>> SharedEngine::create(std::span<const PlannedGrou
   return std::unique_ptr<Engine>{std::move(engine)};
 }
 
+SharedEngine::~SharedEngine() {
+  // The hook's map holds the events for a while after it is closed, and a pause must free them now.
+  for (const CounterGroup& group : counters_) group.stop();
+}
+
 Result<> SharedEngine::start_counting() {
   auto hook = Hook::load(plan_.shape);
   PMU_TRY(hook);

@@ -20,6 +20,7 @@ class SharedEngine final : public Engine {
   static Result<std::unique_ptr<Engine>> create(std::span<const PlannedGroup> groups,
                                                 Hierarchy hierarchy, std::optional<double> budget,
                                                 const Log& log);
+  ~SharedEngine() override;
 
   [[nodiscard]] std::string_view name() const override { return "shared"; }
   [[nodiscard]] Coverage coverage() const override { return Coverage::kOwnTasks; }
