@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "diagnosis/free_counters.h"
+#include "os/cpu_identity.h"
 #include "os/files.h"
 #include "os/process.h"
 
@@ -27,11 +28,7 @@ bool mounts_both_versions(const HostPaths& paths) {
 
 /// x86 has a CPU flag for it. Arm has none, so there the firmware's name for the machine tells.
 bool runs_on_hypervisor(const HostPaths& paths) {
-  constexpr std::size_t kFirstCpuBytes = 8192;
-  if (const auto cpuinfo = read_file(proc_file(paths.procfs, "cpuinfo"), kFirstCpuBytes)) {
-    const auto fields = words(*cpuinfo);
-    if (std::ranges::find(fields, "hypervisor") != fields.end()) return true;
-  }
+  if (const auto flag = read_cpu_identity(paths).virtualized) return *flag;
   std::string names;
   for (const char* file : {"/class/dmi/id/sys_vendor", "/class/dmi/id/product_name",
                            "/firmware/devicetree/base/compatible", "/hypervisor/type"}) {

@@ -115,7 +115,7 @@ TEST(HostSurvey, ReadsTheHostsTrees) {
   const test::TempTree procfs{{"sys/kernel/osrelease", "5.10.1\n"},
                               {"sys/kernel/perf_event_paranoid", "-1\n"},
                               {"sys/kernel/nmi_watchdog", "1\n"},
-                              {"cpuinfo", "flags : fpu vme\n"}};
+                              {"cpuinfo", "flags\t: fpu vme\n"}};
   const test::TempTree sysfs{{"bus/event_source/devices/cpu/type", "4"},
                              {"bus/event_source/devices/software/type", "1"}};
   const HostSettings settings{.paths = {.sysfs = sysfs.root(), .procfs = procfs.root()}};
@@ -126,7 +126,7 @@ TEST(HostSurvey, ReadsTheHostsTrees) {
   EXPECT_EQ(survey.nmi_watchdog, true);
   EXPECT_EQ(survey.cpu_pmus.size(), 1);
   EXPECT_FALSE(survey.virtualized);
-  procfs.write("cpuinfo", "flags : fpu hypervisor\n");
+  procfs.write("cpuinfo", "flags\t: fpu hypervisor\n");
   EXPECT_TRUE(survey_host(settings).virtualized);
 }
 
