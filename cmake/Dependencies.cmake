@@ -37,7 +37,7 @@ target_include_directories(civetweb SYSTEM PUBLIC ${CIVETWEB_SOURCE_DIR}/include
 target_compile_definitions(civetweb PRIVATE
   USE_IPV6 USE_X_DOM_SOCKET NO_SSL NO_CGI NO_FILES NO_CACHING NDEBUG
   # Its threads wake this often, in milliseconds, to see whether they should stop.
-  SOCKET_TIMEOUT_QUANTUM=500
+  SOCKET_TIMEOUT_QUANTUM=1000
   # Its stop flag is a plain volatile otherwise, which is a data race.
   STOP_FLAG_NEEDS_LOCK)
 set_target_properties(civetweb PROPERTIES UNITY_BUILD OFF)

@@ -28,15 +28,17 @@ Result<> Reloader::reload() {
 
 Duration Reloader::poll() {
   using namespace std::chrono_literals;
+  // Each wake-up costs as much as a few hundred series do.
+  constexpr Duration kPollInterval = 4s;
   if (file_.path.empty()) return 1h;
   {
     const std::lock_guard lock{mutex_};
     const Version before = std::exchange(last_seen_, current_version());
-    if (last_seen_ == loaded_) return 1s;
+    if (last_seen_ == loaded_) return kPollInterval;
     if (last_seen_ != before) return 200ms;
   }
   (void)reload();
-  return 1s;
+  return kPollInterval;
 }
 
 Reloader::Version Reloader::current_version() const {
