@@ -18,6 +18,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
+include(cmake/Packaging.cmake)
 if(PMU_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

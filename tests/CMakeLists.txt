@@ -15,17 +15,22 @@ target_compile_definitions(test_support PUBLIC
 # Tests gain nothing from the optimiser, and compile three times as fast without it.
 target_compile_options(test_support PUBLIC -O0)
 
-# One program for each folder, linked only with that folder's library.
-file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM folders CMakeLists.txt support guest)
+# One program for each folder, linked only with that folder's library, unless the folder says otherwise.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+list(REMOVE_ITEM folders CMakeLists.txt support)
 foreach(folder ${folders})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+    continue()
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_test ${sources})
   target_link_libraries(${folder}_test PRIVATE
-    $<TARGET_NAME_IF_EXISTS:pmu_${folder}> test_support GTest::gmock_main rapidcheck)
+    $<TARGET_NAME_IF_EXISTS:pmu_${folder}> test_support GTest::gmock_main rapidcheck
+    nlohmann_json::nlohmann_json)
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 180 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
 endforeach()
-target_link_libraries(system_test PRIVATE nlohmann_json::nlohmann_json)
+
 add_dependencies(system_test pmu-exporter)
-add_subdirectory(guest)
+

@@ -45,9 +45,9 @@ HttpResponse Routes::operator()(const HttpRequest& request) const {
     return monitor_.ready() ? HttpResponse::text(200, "Ready.\n")
                             : HttpResponse::text(503, "Attaching to the cgroups.\n");
   }
+  if (request.path == "/") return status_page_.respond();
   return HttpResponse::text(
-      request.path == "/" ? 200 : 404,
-      fmt::format("pmu-exporter {}\nMetrics are at {}\n", version(), telemetry_path_));
+      404, fmt::format("pmu-exporter {}\nMetrics are at {}\n", version(), telemetry_path_));
 }
 
 HttpResponse Routes::reload(const HttpRequest& request) const {

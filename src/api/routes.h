@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "api/status_page.h"
 #include "collectors/scraper.h"
 #include "http/message.h"
 
@@ -12,10 +13,11 @@ class Routes {
   using Reload = std::function<Result<>()>;
 
   /// Without `reload`, its route is refused.
-  Routes(std::string telemetry_path, const Monitor& monitor, Scraper& scraper, Reload reload)
+  Routes(std::string telemetry_path, Monitor& monitor, Scraper& scraper, Reload reload)
       : telemetry_path_(std::move(telemetry_path)),
         monitor_(monitor),
         scraper_(scraper),
+        status_page_(telemetry_path_, monitor, scraper),
         reload_(std::move(reload)) {}
 
   HttpResponse operator()(const HttpRequest& request) const;
@@ -27,6 +29,7 @@ class Routes {
   std::string telemetry_path_;
   const Monitor& monitor_;
   Scraper& scraper_;
+  StatusPage status_page_;
   Reload reload_;
 };
 

@@ -87,34 +87,50 @@ void print_text(std::span<const EventStatus> statuses) {
   }
 }
 
+class CheckCommand final : public Command {
+ public:
+  void declare(Flags& flags) override {
+    flags.toggle("--offline", offline_, "Only validate the config");
+    flags.choice("--format", json_, {"text", "json"}, "Output format");
+  }
+
+  ExitStatus run(const Invocation& invocation, const Log& /*log*/) override {
+    if (!json_) {
+      fmt::print("{} is valid.\n",
+                 invocation.config_file.empty() ? "The default config" : invocation.config_file);
+    }
+    if (offline_) {
+      if (json_) print_json({{"events", Json::array()}});
+      return ExitStatus::kSuccess;
+    }
+
+    // The report replaces the log.
+    const Log quiet{LogLevel::kError, invocation.log_format};
+    const ExporterSettings& settings = invocation.exporter;
+    const HostSurvey host = survey_host(settings.host);
+    const Forecast forecast = host.privileges.fatal()
+                                  ? Forecast{}
+                                  : make_forecast(settings.counting, settings.host, host, quiet);
+    const std::vector<Finding> findings = judge(host, forecast);
+
+    if (json_) {
+      print_json(to_json(host, forecast, findings));
+    } else {
+      print_text(findings);
+      print_text(forecast.events);
+    }
+    return counts_all(forecast, findings) ? ExitStatus::kSuccess : ExitStatus::kNotCountable;
+  }
+
+ private:
+  bool offline_ = false;
+  bool json_ = false;
+};
+
 }  // namespace
 
-ExitStatus run_check(const Invocation& invocation) {
-  if (!invocation.json) {
-    fmt::print("{} is valid.\n",
-               invocation.config_file.empty() ? "The default config" : invocation.config_file);
-  }
-  if (invocation.offline) {
-    if (invocation.json) print_json({{"events", Json::array()}});
-    return ExitStatus::kSuccess;
-  }
-
-  // The report replaces the log.
-  const Log quiet{LogLevel::kError, invocation.log_format};
-  const ExporterSettings& settings = invocation.exporter;
-  const HostSurvey host = survey_host(settings.host);
-  const Forecast forecast = host.privileges.fatal()
-                                ? Forecast{}
-                                : make_forecast(settings.counting, settings.host, host, quiet);
-  const std::vector<Finding> findings = judge(host, forecast);
-
-  if (invocation.json) {
-    print_json(to_json(host, forecast, findings));
-  } else {
-    print_text(findings);
-    print_text(forecast.events);
-  }
-  return counts_all(forecast, findings) ? ExitStatus::kSuccess : ExitStatus::kNotCountable;
+std::unique_ptr<Command> make_check_command() {
+  return std::make_unique<CheckCommand>();
 }
 
 }  // namespace pmu

@@ -1,14 +1,33 @@
 #pragma once
 
+#include <memory>
+
+#include "cli/flags.h"
 #include "cli/invocation.h"
 
 namespace pmu {
 
-// Each takes an invocation whose config file has been read and found valid.
+class Command {
+ public:
+  virtual ~Command() = default;
 
-ExitStatus run_serve(const Invocation& invocation, const Log& log);
-ExitStatus run_scrape(const Invocation& invocation, const Log& log);
-ExitStatus run_check(const Invocation& invocation);
-ExitStatus run_events(const Invocation& invocation);
+  virtual void declare(Flags& /*flags*/) {}
+  /// Whether errors are log lines, for a collector, or sentences, for a person.
+  [[nodiscard]] virtual bool logs() const { return false; }
+  /// The invocation's config file has been read and found valid.
+  virtual ExitStatus run(const Invocation& invocation, const Log& log) = 0;
+};
+
+std::unique_ptr<Command> make_serve_command();
+std::unique_ptr<Command> make_scrape_command();
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_events_command();
+std::unique_ptr<Command> make_top_command();
+std::unique_ptr<Command> make_ib_command();
+std::unique_ptr<Command> make_record_command();
+std::unique_ptr<Command> make_report_command();
+
+/// Prints the error for a person, and returns the status.
+ExitStatus fail(const Error& error, ExitStatus status = ExitStatus::kFailure);
 
 }  // namespace pmu

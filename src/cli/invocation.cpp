@@ -4,8 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/numbers.h"
 #include "base/version.h"
+#include "cli/capture_flags.h"
+#include "cli/commands.h"
 #include "os/cpu_identity.h"
 
 namespace pmu {
@@ -17,34 +18,69 @@ Value or_reject(const std::string& flag, Result<Value> parsed) {
   return *std::move(parsed);
 }
 
-template <typename Enum>
-void add_choice(CLI::App& app, const std::string& flag, Enum& target,
-                const std::vector<std::string>& names, const std::string& help) {
-  app.add_option_function<std::string>(
-         flag,
-         [&target, names](const std::string& name) {
-           target = static_cast<Enum>(std::ranges::find(names, name) - names.begin());
-         },
-         help)
-      ->transform(CLI::IsMember(names, CLI::ignore_case))
-      ->default_str(names.at(static_cast<std::size_t>(target)));
-}
+class AppFlags final : public Flags {
+ public:
+  explicit AppFlags(CLI::App& app) : app_(app) {}
+
+  void toggle(const std::string& name, bool& target, const std::string& help) override {
+    app_.add_flag(name, target, help);
+  }
+
+  void value(const std::string& name, Parse parse, const std::string& help,
+             const std::string& shown_default) override {
+    app_.add_option_function<std::string>(name, rejecting(name, std::move(parse)), help)
+        ->default_str(shown_default);
+  }
+
+  void repeated(const std::string& name, Parse parse, const std::string& help) override {
+    const auto take = [one =
+                           rejecting(name, std::move(parse))](const std::vector<std::string>& all) {
+      for (const std::string& text : all) one(text);
+    };
+    app_.add_option_function<std::vector<std::string>>(name, take, help)
+        ->allow_extra_args(!name.starts_with('-'))
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+
+ private:
+  static std::function<void(const std::string&)> rejecting(const std::string& name, Parse parse) {
+    return [name, parse = std::move(parse)](const std::string& text) {
+      const auto parsed = parse(text);
+      if (!parsed) throw CLI::ValidationError(name, parsed.error().message());
+    };
+  }
+
+  void choose(const std::string& name, const std::vector<std::string>& names, std::size_t initial,
+              const std::string& help, std::function<void(std::size_t)> take) override {
+    const auto find = [names, take = std::move(take)](const std::string& chosen) {
+      take(std::ranges::find(names, chosen) - names.begin());
+    };
+    app_.add_option_function<std::string>(name, find, help)
+        ->transform(CLI::IsMember(names, CLI::ignore_case))
+        ->default_str(names.at(initial));
+  }
+
+  CLI::App& app_;
+};
 
 void add_web_flags(CLI::App& app, WebSettings& web) {
-  web = {.addresses = {{.port = 9792}}, .telemetry_path = "/metrics"};
+  web = {.http = {.addresses = {{.port = 9792}}}, .telemetry_path = "/metrics"};
   app.add_option_function<std::vector<std::string>>(
          "--web.listen-address",
          [&web](const std::vector<std::string>& texts) {
-           web.addresses.clear();
+           web.http.addresses.clear();
            for (const std::string& text : texts) {
-             web.addresses.push_back(or_reject("--web.listen-address", parse_listen_address(text)));
+             web.http.addresses.push_back(
+                 or_reject("--web.listen-address", parse_listen_address(text)));
            }
          },
          "host:port, [::1]:port or unix:PATH; may be repeated")
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->delimiter(',')
-      ->default_str(web.addresses[0].text());
+      ->default_str(web.http.addresses[0].text());
+  app.add_option("--web.config.file", web.http.config_file,
+                 "TLS and basic auth, in the Prometheus exporter-toolkit's format");
   app.add_flag("--web.enable-lifecycle", web.enable_lifecycle, "Allow POST /-/reload");
   app.add_option("--web.telemetry-path", web.telemetry_path, "Where the metrics are served")
       ->check([](const std::string& path) {
@@ -85,8 +121,8 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
 
   app.add_option("--pause.file", host.pause_file,
                  "While this file exists, release the hardware counters");
-  add_choice(app, "--engine", host.engine, {"auto", "shared", "per-cgroup"},
-             "How cgroups are counted; auto prefers shared");
+  AppFlags{app}.choice("--engine", host.engine, {"auto", "shared", "per-cgroup"},
+                       "How cgroups are counted; auto prefers shared");
   app.add_option("--engine.per-cgroup.max-events", host.max_open_events,
                  "The most events that the per-cgroup engine holds open")
       ->check(CLI::Range(1, INT_MAX));
@@ -105,36 +141,24 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
 }
 
 void add_commands(CLI::App& app, Invocation& invocation) {
-  const auto add = [&](const std::string& name, Command command, const std::string& help) {
-    return app.add_subcommand(name, help)->callback([&invocation, command] {
-      invocation.command = command;
-    });
+  const auto add = [&](const std::string& name, const std::shared_ptr<Command>& command,
+                       const std::string& help) {
+    if (!command) return;
+    CLI::App* subcommand = app.add_subcommand(name, help);
+    subcommand->callback([&invocation, command] { invocation.command = command; });
+    AppFlags flags{*subcommand};
+    command->declare(flags);
   };
-  add("serve", Command::kServe, "Serve metrics (the default)");
-
-  invocation.wait = std::chrono::seconds{1};
-  add("scrape", Command::kScrape, "Count for a while, print what /metrics would, and exit")
-      ->add_option_function<std::string>(
-          "--wait",
-          [&](const std::string& text) {
-            invocation.wait = or_reject("--wait", parse_duration(text));
-          },
-          "How long to count")
-      ->default_str("1s");
-
-  CLI::App* check =
-      add("check", Command::kCheck, "Validate the config, and say which events this host counts");
-  check->add_flag("--offline", invocation.offline, "Only validate the config");
-  add_choice(*check, "--format", invocation.json, {"text", "json"}, "Output format");
-
-  add("events", Command::kEvents, "List the events and profiles that this host offers")
-      ->add_option_function<std::string>(
-          "PATTERN",
-          [&](const std::string& text) {
-            invocation.listed_events.include = {
-                or_reject("PATTERN", Pattern::compile("(?i)" + text, Pattern::Extent::kAnywhere))};
-          },
-          "A regular expression to find in names and descriptions, in any letter case");
+  invocation.command = make_serve_command();
+  add("serve", invocation.command, "Serve metrics (the default)");
+  add("scrape", make_scrape_command(), "Count for a while, print what /metrics would, and exit");
+  add("check", make_check_command(), "Validate the config, and say which events this host counts");
+  add("events", make_events_command(), "List the events and profiles that this host offers");
+  add("top", make_top_command(), "Show a live table of containers");
+  add("ib", make_ib_command(),
+      "Show live receive and send rates of InfiniBand, RoCE and EFA ports");
+  add("record", make_record_command(), "Take a capture to a file");
+  add("report", make_report_command(), "Verify and read a capture's file");
 }
 
 std::string variable_for(const std::string& flag) {
@@ -179,10 +203,12 @@ std::variant<Invocation, ExitStatus> parse_invocation(int count, const char* con
   app.add_option("--config.file,--perf_events_config", invocation.config_file,
                  "YAML, or cAdvisor's JSON");
   add_web_flags(app, invocation.web);
+  AppFlags flags{app};
+  add_capture_flags(flags, invocation.web);
   add_counting_flags(app, invocation.exporter);
-  add_choice(app, "--log.level", invocation.log_level, {"debug", "info", "warn", "error"},
-             "The least severe messages to log");
-  add_choice(app, "--log.format", invocation.log_format, {"logfmt", "json"}, "Log format");
+  flags.choice("--log.level", invocation.log_level, {"debug", "info", "warn", "error"},
+               "The least severe messages to log");
+  flags.choice("--log.format", invocation.log_format, {"logfmt", "json"}, "Log format");
   add_commands(app, invocation);
 
   try {

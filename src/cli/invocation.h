@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 
@@ -9,22 +10,17 @@ namespace pmu {
 
 enum class ExitStatus { kSuccess = 0, kFailure = 1, kUsage = 2, kNotCountable = 3 };
 
-enum class Command { kServe, kScrape, kCheck, kEvents };
+class Command;
 
 /// All that the flags and the environment say.
 struct Invocation {
-  Command command = Command::kServe;
+  std::shared_ptr<Command> command;
   std::string config_file;
   /// The config file fills in the rest.
   ExporterSettings exporter;
   WebSettings web;
   LogLevel log_level = LogLevel::kInfo;
   LogFormat log_format = LogFormat::kLogfmt;
-  Duration wait{};
-  bool offline = false;
-  bool json = false;
-  /// The pattern of `events`.
-  Filter listed_events;
 };
 
 /// An exit status means that help, the version or an error has been printed.

@@ -11,28 +11,13 @@
 namespace pmu {
 namespace {
 
-/// `check` and `events` speak to a person; the other commands to a log collector.
 void report(const Invocation& invocation, const Log& log, LogLevel level, const Error& error) {
-  if (invocation.command == Command::kCheck || invocation.command == Command::kEvents) {
+  if (!invocation.command->logs()) {
     fmt::print(stderr, "{}: {}\n", level == LogLevel::kError ? "error" : "warning",
                error.message());
   } else {
     log.write(level, error);
   }
-}
-
-ExitStatus dispatch(const Invocation& invocation, const Log& log) {
-  switch (invocation.command) {
-    case Command::kScrape:
-      return run_scrape(invocation, log);
-    case Command::kCheck:
-      return run_check(invocation);
-    case Command::kEvents:
-      return run_events(invocation);
-    case Command::kServe:
-      break;
-  }
-  return run_serve(invocation, log);
 }
 
 ExitStatus run(Invocation invocation) {
@@ -45,7 +30,7 @@ ExitStatus run(Invocation invocation) {
   for (const Error& warning : config->warnings) report(invocation, log, LogLevel::kWarn, warning);
   invocation.exporter.counting = std::move(config->counting);
 
-  const ExitStatus status = dispatch(invocation, log);
+  const ExitStatus status = invocation.command->run(invocation, log);
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
   report(invocation, log, LogLevel::kError, errno_error("cannot write the output", errno));
   return ExitStatus::kFailure;

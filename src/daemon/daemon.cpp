@@ -40,7 +40,7 @@ Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigF
   Routes::Reload reload;
   if (web.enable_lifecycle) reload = [&reloader] { return reloader.reload(); };
   const auto server =
-      HttpServer::start(web.addresses, Routes{web.telemetry_path, **monitor, scraper, reload}, log);
+      HttpServer::start(web.http, Routes{web.telemetry_path, **monitor, scraper, reload}, log);
   PMU_TRY(server);
   for (const ListenAddress& address : (*server)->addresses()) {
     log.write(LogLevel::kInfo, "listening",

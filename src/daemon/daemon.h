@@ -5,7 +5,7 @@
 
 #include "collectors/scraper.h"
 #include "daemon/reloader.h"
-#include "http/listen_address.h"
+#include "http/settings.h"
 
 namespace pmu {
 
@@ -16,7 +16,7 @@ struct ExporterSettings {
 };
 
 struct WebSettings {
-  std::vector<ListenAddress> addresses;
+  HttpSettings http;
   std::string telemetry_path;
   bool enable_lifecycle = false;
 };

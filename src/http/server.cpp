@@ -47,9 +47,9 @@ HttpServer& server_of(const mg_connection* connection) {
 
 }  // namespace
 
-Result<std::unique_ptr<HttpServer>> HttpServer::start(std::vector<ListenAddress> addresses,
+Result<std::unique_ptr<HttpServer>> HttpServer::start(const HttpSettings& settings,
                                                       HttpHandler handler, const Log& log) {
-  std::unique_ptr<HttpServer> server{new HttpServer{std::move(addresses), std::move(handler), log}};
+  std::unique_ptr<HttpServer> server{new HttpServer{settings.addresses, std::move(handler), log}};
   PMU_TRY(server->listen());
   return server;
 }

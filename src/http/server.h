@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/log.h"
-#include "http/listen_address.h"
 #include "http/message.h"
+#include "http/settings.h"
 
 struct mg_connection;
 struct mg_context;
@@ -16,7 +16,7 @@ namespace pmu {
 /// Calls the handler on a fixed pool of threads until it is destroyed.
 class HttpServer {
  public:
-  static Result<std::unique_ptr<HttpServer>> start(std::vector<ListenAddress> addresses,
+  static Result<std::unique_ptr<HttpServer>> start(const HttpSettings& settings,
                                                    HttpHandler handler, const Log& log);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;

@@ -1,0 +1,9 @@
+#include "cli/commands.h"
+
+namespace pmu {
+
+std::unique_ptr<Command> make_record_command() {
+  return nullptr;
+}
+
+}  // namespace pmu

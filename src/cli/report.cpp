@@ -1,0 +1,9 @@
+#include "cli/commands.h"
+
+namespace pmu {
+
+std::unique_ptr<Command> make_report_command() {
+  return nullptr;
+}
+
+}  // namespace pmu
