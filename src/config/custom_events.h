@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "config/field.h"
+#include "document/field.h"
 #include "events/request.h"
 
 namespace pmu {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "config/field.h"
+#include "document/field.h"
 #include "events/request.h"
 
 namespace pmu {

@@ -1,4 +1,4 @@
-#include "config/field.h"
+#include "document/field.h"
 
 #include <fmt/format.h>
 
