@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/text.h"
@@ -70,7 +71,7 @@ class BodyWriter {
 
 }  // namespace
 
-HttpRequest read_request(const mg_connection* connection) {
+HttpRequest read_request(mg_connection* connection) {
   const mg_request_info& info = *mg_get_request_info(connection);
   HttpRequest request{.method = std::string{or_empty(info.request_method)},
                       .path = std::string{or_empty(info.local_uri)}};
@@ -80,12 +81,22 @@ HttpRequest read_request(const mg_connection* connection) {
     request.query.emplace_back(url_decode(name),
                                url_decode(pair.substr(std::min(name.size() + 1, pair.size()))));
   }
+  for (int i = 0; i < info.num_headers; ++i) {
+    request.headers.emplace_back(info.http_headers[i].name, info.http_headers[i].value);
+  }
+  std::array<char, 4096> buffer;
+  for (int length = 0; request.body.size() <= kMaxBodyBytes &&
+                       (length = mg_read(connection, buffer.data(), buffer.size())) > 0;) {
+    request.body.append(buffer.data(), length);
+  }
   return request;
 }
 
-void send_response(mg_connection* connection, const HttpResponse& response) {
+void send_response(mg_connection* connection, const HttpResponse& response,
+                   const std::stop_token& stopping) {
   const mg_request_info& info = *mg_get_request_info(connection);
-  const bool gzip = accepts_gzip(or_empty(mg_get_header(connection, "Accept-Encoding")));
+  const bool gzip =
+      response.write_body && accepts_gzip(or_empty(mg_get_header(connection, "Accept-Encoding")));
   const bool http_1_1 = or_empty(info.http_version) == "1.1";
 
   std::string head = fmt::format(
@@ -95,14 +106,23 @@ void send_response(mg_connection* connection, const HttpResponse& response) {
       response.content_type);
   for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
   if (gzip) head += "Content-Encoding: gzip\r\n";
-  if (!http_1_1 ||
+  if (!http_1_1 || response.stream ||
       equal_ignoring_case(or_empty(mg_get_header(connection, "Connection")), "close")) {
     mg_disable_connection_keep_alive(connection);
     head += "Connection: close\r\n";
   }
-  if (or_empty(info.request_method) == "HEAD") {
+  if (or_empty(info.request_method) == "HEAD" || response.status == 204) {
     head += "\r\n";
     mg_write(connection, head.data(), head.size());
+    return;
+  }
+
+  if (response.stream) {
+    const auto write = [connection](std::string_view bytes) {
+      return mg_write(connection, bytes.data(), bytes.size()) == static_cast<int>(bytes.size());
+    };
+    write(head + "\r\n");
+    response.stream({write, stopping});
     return;
   }
 
@@ -112,7 +132,7 @@ void send_response(mg_connection* connection, const HttpResponse& response) {
     GzipStream compressed{to_body};
     response.write_body([&compressed](std::string_view bytes) { compressed.write(bytes); });
     compressed.finish();
-  } else {
+  } else if (response.write_body) {
     response.write_body(to_body);
   }
   body.finish();

@@ -6,9 +6,10 @@ struct mg_connection;
 
 namespace pmu {
 
-HttpRequest read_request(const mg_connection* connection);
+HttpRequest read_request(mg_connection* connection);
 
 /// Sends the response, compressed if the client allows it, while its body is being made.
-void send_response(mg_connection* connection, const HttpResponse& response);
+void send_response(mg_connection* connection, const HttpResponse& response,
+                   const std::stop_token& stopping);
 
 }  // namespace pmu

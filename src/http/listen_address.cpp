@@ -1,5 +1,6 @@
 #include "http/listen_address.h"
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
 #include <sys/un.h>
 
@@ -9,6 +10,13 @@ namespace pmu {
 
 std::string ListenAddress::text() const {
   return socket_path.empty() ? fmt::format("{}:{}", host, port) : "unix:" + socket_path;
+}
+
+bool ListenAddress::is_local() const {
+  in_addr ipv4{};
+  if (::inet_pton(AF_INET, host.c_str(), &ipv4) == 1)
+    return ntohl(ipv4.s_addr) >> 24 == IN_LOOPBACKNET;
+  return !socket_path.empty() || host == "localhost" || host == "[::1]";
 }
 
 Result<ListenAddress> parse_listen_address(std::string_view text) {

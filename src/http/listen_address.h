@@ -17,6 +17,8 @@ struct ListenAddress {
   std::string socket_path;
 
   [[nodiscard]] std::string text() const;
+  /// Whether only this machine can connect: a unix socket, or a host that is loopback alone.
+  [[nodiscard]] bool is_local() const;
 };
 
 /// `:port`, `host:port`, `[::1]:port` or `unix:PATH`. The error has no `what`.

@@ -60,6 +60,7 @@ HttpServer::HttpServer(std::vector<ListenAddress> addresses, HttpHandler handler
 }
 
 HttpServer::~HttpServer() {
+  stopping_.request_stop();
   mg_stop(context_);
   mg_exit_library();
   for (const ListenAddress& address : addresses_) {
@@ -78,7 +79,7 @@ Result<> HttpServer::listen() {
   // clang-format off
   auto options = std::to_array<const char*>({
       "listening_ports", ports.c_str(),
-      "num_threads", "16",
+      "num_threads", "32",
       "connection_queue", "8",
       "tcp_nodelay", "1",
       "request_timeout_ms", "10000",
@@ -111,8 +112,12 @@ int HttpServer::on_request(mg_connection* connection) {
   const HttpServer& server = server_of(connection);
   // An exception must not unwind through civetweb's C frames.
   try {
-    const HttpResponse response = server.handler_(read_request(connection));
-    send_response(connection, response);
+    const HttpRequest request = read_request(connection);
+    const HttpResponse response =
+        request.body.size() > kMaxBodyBytes
+            ? HttpResponse::error(413, "too_large", "the request body is over the limit of 64 KiB")
+            : server.handler_(request);
+    send_response(connection, response, server.stopping_.get_token());
     return response.status;
   } catch (const std::exception& error) {
     server.log_.write(LogLevel::kError, "a request failed", {{"cause", error.what()}});

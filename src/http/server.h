@@ -36,6 +36,7 @@ class HttpServer {
   HttpHandler handler_;
   const Log& log_;
   mg_context* context_ = nullptr;
+  std::stop_source stopping_;
   /// civetweb says why it cannot listen only through its log, on the thread that starts it.
   std::thread::id starter_ = std::this_thread::get_id();
   std::string first_message_;
