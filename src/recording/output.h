@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "os/fd.h"
+
+namespace pmu {
+
+/// A file that did not exist before.
+class NewFile {
+ public:
+  /// Refuses whatever is there already, a symbolic link included.
+  static Result<NewFile> create(const std::string& path);
+
+  Result<> write(std::string_view bytes);
+  /// Some file systems report a full disk only here.
+  Result<> sync() const;
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// What reached the file, even by a write that failed half way.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  NewFile(Fd fd, std::string path) : fd_(std::move(fd)), path_(std::move(path)) {}
+
+  Fd fd_;
+  std::string path_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace pmu

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pmu {
+
+enum class SampleSource { kCore, kUncore, kInfiniband };
+
+std::string_view name_of(SampleSource source);
+std::optional<SampleSource> parse_sample_source(std::string_view name);
+
+/// What one cgroup, uncore unit or port counted in one interval.
+struct Sample {
+  /// Rises by one with each sample of a capture, whatever its source.
+  std::uint64_t seq = 0;
+  /// The interval's end, since the Unix epoch. It never steps with the wall clock.
+  std::int64_t time_ns = 0;
+  /// The interval's true length, above 0. A rate is a value divided by this.
+  std::int64_t interval_ns = 0;
+  SampleSource source = SampleSource::kCore;
+  std::string id;
+  /// Scaled counts. An idle cgroup has zeros; what was not measured is left out.
+  std::vector<std::pair<std::string, std::uint64_t>> values;
+  /// The measured share of an event, where that is below 1.
+  std::vector<std::pair<std::string, double>> ratios;
+
+  bool operator==(const Sample&) const = default;
+};
+
+/// Appends the sample as a JSON object. With a newline, that is its line of an NDJSON stream.
+void append_json(std::string& out, const Sample& sample);
+
+}  // namespace pmu
