@@ -1,0 +1,128 @@
+import { cgroups, NODE, ranked, RECENT, topdownColumns, totalColumns } from '../promql.js';
+import { EXPORTERS } from '../reasons.js';
+
+/** @import { Graph, Table } from '../model.js' */
+
+const ON_NODE = `cgroup_kind="container", ${NODE}`;
+const CHOSEN = `${ON_NODE}, namespace=~"$namespace", pod=~"$pod"`;
+const LABELS = ['namespace', 'pod', 'container', 'name', 'node'];
+const each = LABELS.join(', ');
+
+const chosen = cgroups({ where: CHOSEN, each });
+const all = cgroups({ where: ON_NODE, each });
+// A pod's name is its ReplicaSet's, DaemonSet's or Job's, and five of these letters.
+const owners = cgroups({
+  where: `${CHOSEN}, container!="", pod!=""`,
+  each,
+  sumBy: 'namespace, owner, container',
+  relabel: (query) => `label_replace(${query}, "owner", "$1", "pod", "(.+?)(?:-[bcdfghjklmnpqrstvwxz2456789]{5})?")`,
+});
+
+// The IPC of a container that barely runs is low, and of no interest.
+const busyIpc = chosen.ratio('instructions', 'cycles', '1e7');
+
+/** @type {import('../promql.js').Query} */
+const neighbourMisses = (window) => {
+  const ours = chosen.count('instructions')(window);
+  return `${all.count('llc-misses')(window)}\nand on (node) ${ours}\nunless ${ours}`;
+};
+
+/** Cuts a container's id to the 12 digits that runtimes show. @param {string} query */
+const shortened = (query) => `label_replace(${query}, "name", "$1", "name", "([0-9a-f]{12})[0-9a-f]{52}")`;
+
+/** @type {(title: string, unit: string, query: string, about: string) => Graph} */
+const graph = (title, unit, query, about) => ({
+  title, unit, about, lines: { '{{namespace}} {{pod}} {{container}} {{name}} on {{node}}': shortened(query) },
+});
+
+/** @type {(title: string, unit: string, query: string, about: string) => Graph} */
+const byOwner = (title, unit, query, about) => ({
+  title, unit, about, lines: { '{{namespace}} {{owner}} {{container}}': query },
+});
+
+/** @type {(title: string, about: string, columns: Table['columns']) => Table} */
+const table = (title, about, columns) => ({
+  title,
+  about,
+  labels: LABELS,
+  columns: Object.fromEntries(
+    Object.entries(columns).map(([name, { unit, query }]) => [name, { unit, query: shortened(query) }]),
+  ),
+});
+
+/** @type {import('../model.js').Dashboard} */
+export default {
+  title: 'Containers',
+  about: 'What the CPU does for each container.',
+  variables: [
+    { name: 'namespace', title: 'Namespace', of: `container_perf_events_total{${ON_NODE}}` },
+    { name: 'pod', title: 'Pod', of: `container_perf_events_total{${ON_NODE}, namespace=~"$namespace"}` },
+    { name: 'top', title: 'Lines', value: '10' },
+  ],
+  reasons: { no_containers: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}` },
+  rows: {
+    'Who runs, switches, migrates and faults most? (needs no PMU)': [
+      graph('CPUs used', 'none', ranked(chosen.cpu), 'CPU seconds per second.'),
+      graph('Context switches', 'cps', ranked(chosen.count('context-switches')),
+        'Times that a task left a CPU, because it waited or was preempted.'),
+      graph('CPU migrations', 'cps', ranked(chosen.count('cpu-migrations')),
+        'Times that a task moved to another CPU, and left its warm caches behind.'),
+      graph('Page faults', 'cps', ranked(chosen.count('page-faults')), 'Minor and major faults together.'),
+    ],
+    'Who has the lowest IPC, and since when?': [
+      graph('Lowest IPC', 'none', ranked(busyIpc, 'bottomk'),
+        'Instructions per cycle, of containers that use over ten million cycles a second. Compare a container with its own past: below 1 it usually waits for memory.'),
+      table('Containers now', 'Every container. Click a heading to sort.', {
+        CPUs: { unit: 'none', query: chosen.cpu(RECENT) },
+        IPC: { unit: 'none', query: busyIpc(RECENT) },
+        'LLC MPKI': { unit: 'none', query: chosen.perThousand('llc-misses')(RECENT) },
+      }),
+    ],
+    'Did a rollout change the work?': [
+      byOwner('Instructions by ReplicaSet', 'cps', ranked(owners.count('instructions')),
+        'Summed over the pods whose names differ only in their random ending, so each revision of a Deployment has a line. At the same load, more instructions mean that the code does more.'),
+      byOwner('Cycles by ReplicaSet', 'cps', ranked(owners.count('cycles')),
+        'More cycles for the same instructions mean that the code waits more.'),
+      byOwner('IPC by ReplicaSet', 'none', ranked(owners.ratio('instructions', 'cycles'), 'bottomk'),
+        'Instructions per cycle. It does not depend on how the traffic is split between revisions.'),
+    ],
+    'Who misses the last-level cache most?': [
+      graph('LLC misses per thousand instructions', 'none', ranked(chosen.perThousand('llc-misses')),
+        'Who suffers from misses.'),
+      graph('LLC misses', 'cps', ranked(chosen.count('llc-misses')), 'Who loads the memory that the node shares.'),
+    ],
+    'Is a neighbour hurting this pod?': [
+      graph('IPC of the chosen pods', 'none', ranked(busyIpc, 'bottomk'),
+        'Choose a pod, and look for a fall here at the time of a rise in the next panel.'),
+      {
+        ...graph('LLC misses of their neighbours', 'cps', ranked(neighbourMisses),
+          'The other containers, of any namespace, on the nodes where the chosen pods run.'),
+        empty: 'Choose a namespace or a pod. If you have, the link in the title says what is missing.',
+      },
+    ],
+    'What limits the work?': [
+      table('Pipeline slots',
+        'Front end: waiting for instructions. Back end: waiting for data or an execution unit. Bad speculation: work thrown away. Retiring: useful work.',
+        topdownColumns(chosen)),
+      graph('Remote share of memory reads', 'percentunit', ranked(chosen.remoteShare),
+        'Reads that another NUMA node served. Near 50% on two sockets, memory is placed at random.'),
+    ],
+    'At what frequency does it really run?': [
+      graph('Effective frequency', 'hertz', ranked(chosen.hertz, 'bottomk'),
+        'Cycles per second of CPU time, slowest first. In a virtual machine, stolen time lowers it.'),
+      graph('Frequency against nominal', 'percentunit', ranked(chosen.ratio('cycles', 'ref-cycles'), 'bottomk'),
+        'Above 100% is turbo. Below it the CPU saves power or is throttled.'),
+    ],
+    'Would huge pages help?': [
+      graph('Data TLB walks per thousand instructions', 'none', ranked(chosen.perThousand('dtlb-walks')),
+        'A walk costs tens of cycles or more, so from about 1 huge pages for the heap are worth a try.'),
+      graph('Instruction TLB walks per thousand instructions', 'none', ranked(chosen.perThousand('itlb-walks')),
+        'High for large programs, which gain from huge pages for their code.'),
+    ],
+    'What did short-lived containers count?': [
+      table('Totals',
+        'Every container seen in the time range, with all that it counted since it or the exporter started. A rate misses what came before the first scrape.',
+        totalColumns({ where: CHOSEN, each })),
+    ],
+  },
+};

@@ -1,0 +1,82 @@
+/** @typedef {(window: string) => string} Query A query, given the window that it looks back over. */
+
+export const NODE = 'node=~"$node"';
+export const RECENT = '[$__rate_interval]';
+const WHOLE_RANGE = '[$__range] @ end()';
+
+/** @type {(query: string, label: string, value: string) => string} */
+export const labelled = (query, label, value) => `label_replace(${query}, "${label}", "${value}", "", "")`;
+
+/**
+ * The lines that rank first over the whole time range. A bare topk would choose anew at each step.
+ * @type {(query: Query, choose?: 'topk' | 'bottomk') => string}
+ */
+export const ranked = (query, choose = 'topk') =>
+  `(${query(RECENT)})\nand ${choose}($top, ${query(WHOLE_RANGE)})`;
+
+/**
+ * Queries on cgroups of one kind, so that none is counted again in its parent.
+ * @param {object} level
+ * @param {string} level.where Selects the cgroups.
+ * @param {string} level.each The labels that identify one.
+ * @param {string} [level.sumBy] The labels of a line, if it adds up several.
+ * @param {(query: string) => string} [level.relabel] Derives labels for `sumBy`.
+ * @param {'rate' | 'last_over_time'} [level.read]
+ */
+export function cgroups({ where, each, sumBy, relabel = (query) => query, read = 'rate' }) {
+  // The sum undoes per_cpu. The max keeps one of two exporters that see the same cgroup.
+  /** @type {(event: string, window: string) => string} */
+  const one = (event, window) =>
+    `max by (${each}) (sum without (cpu) (${read}(container_perf_events_total{event="${event}", ${where}}${window})))`;
+  /** @type {(query: string) => string} */
+  const sum = (query) => (sumBy ? `sum by (${sumBy}) (${relabel(query)})` : query);
+  /** @type {(event: string) => Query} */
+  const count = (event) => (window) => sum(one(event, window));
+  // A sum takes only the cgroups that have both events: some nodes may lack one.
+  /** @type {(event: string, other: string, window: string) => string} */
+  const paired = (event, other, window) =>
+    sumBy ? sum(`${one(event, window)} and ${one(other, window)}`) : one(event, window);
+  /** @type {(event: string, per: string, least?: string) => Query} */
+  const ratio = (event, per, least = '0') => (window) =>
+    `${paired(event, per, window)}\n/ (${paired(per, event, window)} > ${least})`;
+
+  return {
+    count,
+    ratio,
+    /** @type {Query} */
+    cpu: (window) => `${count('task-clock')(window)} / 1e9`,
+    /** @type {Query} */
+    hertz: (window) => `1e9 * ${ratio('cycles', 'task-clock')(window)}`,
+    /** @type {(event: string) => Query} */
+    perThousand: (event) => (window) => `1000 * ${ratio(event, 'instructions')(window)}`,
+    /** @type {Query} */
+    remoteShare: (window) => {
+      const [local, remote] = ['local', 'remote'].map((place) => count(`${place}-dram-reads`)(window));
+      return `${remote}\n/ (${local} + ${remote} > 0)`;
+    },
+  };
+}
+
+/** The columns of a table of what became of the pipeline's slots. @param {ReturnType<cgroups>} level */
+export function topdownColumns(level) {
+  /** @param {string} part */
+  const share = (part) => ({ unit: 'percentunit', query: level.ratio(`topdown-${part}`, 'topdown-slots')(RECENT) });
+  return {
+    'Front end': share('frontend-bound'),
+    'Back end': share('backend-bound'),
+    'Bad speculation': share('bad-speculation'),
+    Retiring: share('retiring'),
+  };
+}
+
+/** The columns of a table of totals, which unlike rates hold all of a short life. @param {Parameters<cgroups>[0]} level */
+export function totalColumns(level) {
+  const totals = cgroups({ ...level, read: 'last_over_time' });
+  const range = '[$__range]';
+  return {
+    'CPU time': { unit: 's', query: totals.cpu(range) },
+    'Page faults': { unit: 'sishort', query: totals.count('page-faults')(range) },
+    Instructions: { unit: 'sishort', query: totals.count('instructions')(range) },
+    IPC: { unit: 'none', query: totals.ratio('instructions', 'cycles')(range) },
+  };
+}

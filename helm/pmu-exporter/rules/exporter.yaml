@@ -1,0 +1,65 @@
+groups:
+  - name: pmu-exporter.health
+    rules:
+      # What a host lacks of a profile is no fault, and neither is a pause.
+      - alert: PmuEventNotCounted
+        expr: |
+          pmu_exporter_event_up{reason!="paused"} == 0
+          unless pmu_exporter_event_up{profile!="", reason=~"no_pmu|not_supported"}
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: An event is not counted.
+          description: >-
+            {{ or $labels.node $labels.instance }} does not count {{ $labels.event }}: {{ $labels.reason }}.
+            Run `pmu-exporter check` there for the remedy.
+
+      # Cgroups weigh as much as they count, so one that barely ran raises no alarm. The sum is of
+      # what was not measured, because `scaling_ratio: inexact` leaves out the ratios that are 1.
+      - alert: PmuHeavyMultiplexing
+        expr: |
+          min by (node, instance, event) (
+            1 - sum by (node, instance, event, cgroup_kind) (
+                  rate(container_perf_events_total{cgroup_kind=~"root|container|job|service"}[5m])
+                  * (1 - container_perf_events_scaling_ratio))
+              / sum by (node, instance, event, cgroup_kind) (
+                  rate(container_perf_events_total{cgroup_kind=~"root|container|job|service"}[5m]))
+            or container_perf_uncore_events_scaling_ratio
+          ) < 0.25
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: An event's counts are mostly estimated.
+          description: >-
+            {{ or $labels.node $labels.instance }} measures {{ $labels.event }} for
+            {{ $value | humanizePercentage }} of the time. Count fewer events, or raise overhead.budget.
+
+      - alert: PmuCgroupsDropped
+        expr: pmu_exporter_dropped_cgroups > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Some cgroups have no series.
+          description: >-
+            {{ or $labels.node $labels.instance }} counts {{ $value }} cgroups only in their ancestors:
+            {{ $labels.reason }}. Raise that limit, or select fewer cgroups.
+
+      - alert: PmuConfigInvalid
+        expr: pmu_exporter_config_last_reload_successful == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter's config is invalid.
+          description: >-
+            {{ or $labels.node $labels.instance }} runs an earlier config, and would not start with this one.
+            Its log has the error.
+
+      - alert: PmuCollectorFailing
+        expr: pmu_exporter_collector_success == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A collector cannot read its source.
+          description: >-
+            The {{ $labels.collector }} collector fails on {{ or $labels.node $labels.instance }}.
+            Its log has the error.

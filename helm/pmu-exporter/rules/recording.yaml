@@ -1,0 +1,28 @@
+# Each rule keeps a cgroup's labels, so select one cgroup_kind before you sum.
+groups:
+  - name: pmu-exporter.records
+    rules:
+      # Cgroups below a container, a step or a service are left out: there can be very many.
+      - record: cgroup:container_perf_events:rate5m
+        expr: |
+          sum without (cpu) (rate(container_perf_events_total{
+            cgroup_kind=~"root|pod|container|job|step|service",
+            event=~"task-clock|cycles|instructions|llc-misses|branch-misses|dtlb-walks|itlb-walks"}[5m]))
+
+      - record: cgroup:pmu_instructions_per_cycle:ratio_rate5m
+        expr: |
+          cgroup:container_perf_events:rate5m{event="instructions"}
+          / ignoring (event) (cgroup:container_perf_events:rate5m{event="cycles"} > 0)
+
+      - record: cgroup:pmu_misses_per_thousand_instructions:ratio_rate5m
+        expr: |
+          1000 * cgroup:container_perf_events:rate5m{event=~".+-(misses|walks)"}
+          / ignoring (event) group_left () (cgroup:container_perf_events:rate5m{event="instructions"} > 0)
+
+      - record: cgroup:pmu_effective_frequency_hertz:ratio_rate5m
+        expr: |
+          1e9 * cgroup:container_perf_events:rate5m{event="cycles"}
+          / ignoring (event) (cgroup:container_perf_events:rate5m{event="task-clock"} > 0)
+
+      - record: socket:pmu_memory_traffic_bytes:rate5m
+        expr: sum without (direction) (rate(pmu_memory_traffic_bytes_total[5m]))
