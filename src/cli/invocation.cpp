@@ -133,6 +133,8 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
   add_collector("core", host.scopes.core, "Events for each cgroup; on by default");
   add_collector("uncore", host.scopes.uncore, "Events for each socket; on by default");
   add_collector("infiniband", settings.scrape.infiniband, "Port counters; on by default");
+  add_collector("infiniband.node-metrics", settings.scrape.infiniband_node_metrics,
+                "The node_infiniband_* families, which a node_exporter has too; on by default");
   Filter& devices = settings.scrape.infiniband_devices;
   add_device_flag(app, "--collector.infiniband.device-include", devices.include,
                   "Read only the devices that match this regular expression");

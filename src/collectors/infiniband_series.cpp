@@ -1,62 +1,89 @@
 #include "collectors/infiniband_series.h"
 
+#include <unordered_map>
+
+#include "collectors/labelled_ports.h"
+#include "infiniband/values.h"
+
 namespace pmu {
 namespace {
 
-constexpr Family kInfo{"node_infiniband_info", MetricType::kGauge,
-                       "The adapter's identity, in labels. Always 1."};
-constexpr Family kState{"node_infiniband_state_id", MetricType::kGauge,
-                        "Port state: 1 down, 2 init, 3 armed, 4 active, 5 active deferred."};
-constexpr Family kPhysicalState{"node_infiniband_physical_state_id", MetricType::kGauge,
-                                "Physical state: 1 sleep, 2 polling, 3 disabled, 4 training, "
-                                "5 link up, 6 error recovery, 7 test."};
-constexpr Family kRate{"node_infiniband_rate_bytes_per_second", MetricType::kGauge,
-                       "The link's rate."};
+constexpr Family kPortBytes{"pmu_infiniband_bytes_total", MetricType::kCounter,
+                            "Bytes, from the driver's best counter, through wraps and resets."};
+constexpr Family kHwCounter{"pmu_infiniband_hw_counter_total", MetricType::kCounter,
+                            "A counter in the driver's hw_counters, under its file's name."};
+constexpr Family kSaturated{"pmu_infiniband_counter_saturated", MetricType::kGauge,
+                            "1 while a narrow counter is stuck at its maximum."};
+constexpr Family kPortInfo{"pmu_infiniband_port_info", MetricType::kGauge,
+                           "Where the port is and what it is called. Always 1."};
+constexpr Family kUnreadDevice{"pmu_exporter_infiniband_device_unread", MetricType::kGauge,
+                               "1 for a device that this scrape lacks, with the reason."};
 
-struct LabelledPort {
-  Labels labels;
-  const Port* port;
-};
+void write_bytes(TextWriter& writer, std::span<const LabelledPort> ports) {
+  writer.begin(kPortBytes);
+  for (std::size_t direction = 0; direction < kDirections.size(); ++direction) {
+    const Labels which{{"direction", kDirections[direction]}};
+    for (const auto& [labels, port] : ports) {
+      if (const auto& total = port->traffic[direction].total) writer.sample(labels, which, *total);
+    }
+  }
+}
+
+void write_hw_counters(TextWriter& writer, const FabricReading& reading,
+                       std::span<const LabelledPort> ports) {
+  writer.begin(kHwCounter);
+  std::unordered_map<std::string_view, Labels> by_file;
+  const auto write = [&](const Labels& owner, const std::vector<HwCounter>& counters) {
+    for (const auto& [file, value] : counters) {
+      const auto [entry, is_new] = by_file.try_emplace(file);
+      if (is_new) entry->second = {{"counter", file}};
+      writer.sample(entry->second, owner, value);
+    }
+  };
+  for (const auto& adapter : reading.adapters) write({{"device", adapter->name}}, adapter->hw);
+  for (const auto& [labels, port] : ports) write(labels, port->hw);
+}
+
+void write_saturation(TextWriter& writer, std::span<const LabelledPort> ports) {
+  writer.begin(kSaturated);
+  for (std::size_t i = 0; i < kStandardCounters.size(); ++i) {
+    const Labels counter{{"counter", kStandardCounters[i].file}};
+    for (const auto& [labels, port] : ports) {
+      if (!port->standard[i]) continue;
+      if (const auto stuck = is_saturated(kStandardCounters[i], *port->standard[i])) {
+        writer.sample(counter, labels, std::uint64_t{*stuck});
+      }
+    }
+  }
+}
+
+void write_port_info(TextWriter& writer, const Adapter& adapter) {
+  const std::string numa_node = adapter.numa_node ? std::to_string(*adapter.numa_node) : "";
+  for (const Port& port : adapter.ports) {
+    writer.sample({{"device", adapter.name},
+                   {"link_layer", port.link_layer},
+                   {"netdev", port.netdev},
+                   {"node_guid", adapter.node_guid},
+                   {"numa_node", numa_node},
+                   {"pci", adapter.pci},
+                   {"port", port.number},
+                   {"port_guid", port.guid}},
+                  {}, 1.0);
+  }
+}
 
 }  // namespace
 
-void write_infiniband_series(TextWriter& writer, std::span<const Adapter> adapters) {
-  std::vector<LabelledPort> ports;
-  writer.begin(kInfo);
-  for (const Adapter& adapter : adapters) {
-    writer.sample({{"board_id", adapter.board_id},
-                   {"device", adapter.name},
-                   {"firmware_version", adapter.firmware_version},
-                   {"hca_type", adapter.hca_type}},
-                  {}, 1.0);
-    for (const Port& port : adapter.ports) {
-      ports.push_back({{{"device", adapter.name}, {"port", port.number}}, &port});
-    }
-  }
-
-  const auto write_gauge = [&](const Family& family, auto field) {
-    writer.begin(family);
-    for (const auto& [labels, port] : ports) {
-      if (const auto& value = port->*field) writer.sample(labels, {}, *value);
-    }
-  };
-  write_gauge(kState, &Port::state);
-  write_gauge(kPhysicalState, &Port::physical_state);
-  write_gauge(kRate, &Port::rate_bytes_per_second);
-
-  for (std::size_t i = 0; i < kPortCounters.size(); ++i) {
-    const PortCounter& counter = kPortCounters[i];
-    writer.begin({std::string{"node_infiniband_"}.append(counter.metric), MetricType::kCounter,
-                  counter.help});
-    for (const auto& [labels, port] : ports) {
-      const auto& value = port->counters[i];
-      if (!value) continue;
-      if (*value <= UINT64_MAX / counter.factor) {
-        writer.sample(labels, {}, *value * counter.factor);
-      } else {
-        writer.sample(labels, {}, static_cast<double>(*value) * counter.factor);
-      }
-    }
+void write_infiniband_series(TextWriter& writer, const FabricReading& reading) {
+  const std::vector<LabelledPort> ports = label_ports(reading.adapters);
+  write_bytes(writer, ports);
+  write_hw_counters(writer, reading, ports);
+  write_saturation(writer, ports);
+  writer.begin(kPortInfo);
+  for (const auto& adapter : reading.adapters) write_port_info(writer, *adapter);
+  writer.begin(kUnreadDevice);
+  for (const auto& [device, reason] : reading.unread) {
+    writer.sample({{"device", device}, {"reason", reason}}, {}, 1.0);
   }
 }
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <span>
-
-#include "infiniband/adapters.h"
+#include "infiniband/fabric.h"
 #include "metrics/text_writer.h"
 
 namespace pmu {
 
-/// The `node_infiniband_*` families, as node_exporter names them.
-void write_infiniband_series(TextWriter& writer, std::span<const Adapter> adapters);
+/// The `pmu_infiniband_*` families, and which devices are missing from them.
+void write_infiniband_series(TextWriter& writer, const FabricReading& reading);
 
 }  // namespace pmu

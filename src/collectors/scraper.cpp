@@ -2,6 +2,7 @@
 
 #include "collectors/exporter_series.h"
 #include "collectors/infiniband_series.h"
+#include "collectors/node_infiniband_series.h"
 #include "collectors/socket_series.h"
 
 namespace pmu {
@@ -23,24 +24,28 @@ void Scraper::scrape(const Collectors& wanted, const Sink& sink) {
     describe_collector(own, "uncore", uncore->success, uncore->duration);
   }
 
-  // Read here and not by the monitor, because an adapter's firmware may be slow.
-  if (settings_.infiniband && wanted.infiniband) {
-    const Instant start = Clock::now();
-    const auto adapters = read_adapters(settings_.sysfs, settings_.infiniband_devices);
-    describe_collector(own, "infiniband", static_cast<bool>(adapters), Clock::now() - start);
-    const bool was_failing = infiniband_failing_.exchange(!adapters);
-    if (adapters) {
-      write_infiniband_series(writer, *adapters);
-    } else if (!was_failing) {
-      log_.write(LogLevel::kWarn, adapters.error());
-    }
-  }
-
+  if (settings_.infiniband && wanted.infiniband) scrape_infiniband(writer, own, wanted.deadline);
   write_cpu_series(writer, cpu_);
   describe_counting(own, *snapshot);
   describe_process(own);
   writer.append(own.text());
   writer.flush();
+}
+
+void Scraper::scrape_infiniband(TextWriter& writer, OwnMetrics& own, Instant deadline) {
+  // Within Prometheus's default timeout, for a client that does not say its own.
+  constexpr std::chrono::seconds kLongestRead{8};
+  const Instant start = Clock::now();
+  const auto reading = fabric_.read(Depth::kEverything,
+                                    deadline == Instant::max() ? start + kLongestRead : deadline);
+  const std::optional<Error> problem = reading ? reading->problem() : reading.error();
+  describe_collector(own, "infiniband", !problem, Clock::now() - start);
+  if (!infiniband_failing_.exchange(problem.has_value()) && problem) {
+    log_.write(LogLevel::kWarn, *problem);
+  }
+  if (!reading) return;
+  write_infiniband_series(writer, *reading);
+  if (settings_.infiniband_node_metrics) write_node_infiniband_series(writer, reading->adapters);
 }
 
 }  // namespace pmu

@@ -5,6 +5,8 @@
 #include "base/pattern.h"
 #include "collectors/cpu_series.h"
 #include "collectors/perf_series.h"
+#include "infiniband/fabric.h"
+#include "metrics/own_metrics.h"
 #include "monitor/monitor.h"
 
 namespace pmu {
@@ -13,10 +15,13 @@ namespace pmu {
 struct Collectors {
   Scopes perf;
   bool infiniband = true;
+  /// What is not read by then is left out.
+  Instant deadline = Instant::max();
 };
 
 struct ScrapeSettings {
   bool infiniband = true;
+  bool infiniband_node_metrics = true;
   Filter infiniband_devices;
   std::string sysfs;
   std::string procfs;
@@ -29,15 +34,19 @@ class Scraper {
       : monitor_(monitor),
         settings_(std::move(settings)),
         log_(log),
-        cpu_(read_cpu_labels({.sysfs = settings_.sysfs, .procfs = settings_.procfs})) {}
+        cpu_(read_cpu_labels({.sysfs = settings_.sysfs, .procfs = settings_.procfs})),
+        fabric_(settings_.sysfs, settings_.infiniband_devices) {}
 
   void scrape(const Collectors& wanted, const Sink& sink);
 
  private:
+  void scrape_infiniband(TextWriter& writer, OwnMetrics& own, Instant deadline);
+
   Monitor& monitor_;
   ScrapeSettings settings_;
   const Log& log_;
   Labels cpu_;
+  Fabric fabric_;
   std::atomic<bool> infiniband_failing_ = false;
 };
 

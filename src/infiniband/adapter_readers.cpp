@@ -1,0 +1,149 @@
+#include "infiniband/adapter_readers.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+
+namespace pmu {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kWorkingThreads = 4;
+constexpr std::size_t kMostThreads = 36;
+/// A card that hangs takes all its virtual functions along, and must not use up the threads.
+constexpr std::ptrdiff_t kMostStalledOnACard = 4;
+/// After this long another thread takes a read's place.
+constexpr Duration kStalled = 200ms;
+/// After this long nobody waits for it.
+constexpr Duration kHung = 1s;
+
+struct Job {
+  std::string name;
+  Depth depth;
+  std::optional<Instant> started;
+  std::optional<AdapterOutcome> outcome;
+};
+
+bool runs_for(const Job& job, Duration span, Instant now) {
+  return job.started && now - *job.started >= span;
+}
+
+}  // namespace
+
+class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
+ public:
+  Pool(Read read, CardOf card_of) : read_(std::move(read)), card_of_(std::move(card_of)) {}
+
+  std::vector<AdapterOutcome> read(std::span<const std::string> names, Depth depth,
+                                   Instant deadline) {
+    std::unique_lock lock{mutex_};
+    std::vector<std::shared_ptr<const Job>> jobs;
+    for (const std::string& name : names) {
+      auto& job = unfinished_[name];
+      if (!job) job = queue_.emplace_back(std::make_shared<Job>(Job{name, depth}));
+      jobs.push_back(job);
+    }
+    work_.notify_all();
+    Instant now = Clock::now();
+    const auto settled = [&](const auto& job) {
+      return job->outcome || runs_for(*job, kHung, now);
+    };
+    for (; now < deadline && !std::ranges::all_of(jobs, settled); now = Clock::now()) {
+      if (!staff(now)) break;
+      finished_.wait_until(lock, std::min(deadline, now + kStalled / 2));
+    }
+    std::vector<AdapterOutcome> outcomes;
+    outcomes.reserve(jobs.size());
+    for (const auto& job : jobs) {
+      using enum AdapterOutcome::Kind;
+      outcomes.push_back(job->outcome.value_or(AdapterOutcome{settled(job) ? kHung : kLate}));
+    }
+    return outcomes;
+  }
+
+  void stop() {
+    const std::lock_guard lock{mutex_};
+    stopping_ = true;
+    work_.notify_all();
+  }
+
+ private:
+  [[nodiscard]] std::size_t count_running_for(Duration span, Instant now) const {
+    return std::ranges::count_if(running_,
+                                 [&](const Job* job) { return runs_for(*job, span, now); });
+  }
+
+  /// Starts the threads that are lacking. False if none can work.
+  bool staff(Instant now) {
+    const std::size_t working = std::min(kWorkingThreads, unfinished_.size());
+    const std::size_t wanted = std::min(working + count_running_for(kStalled, now), kMostThreads);
+    try {
+      for (; !queue_.empty() && threads_ < wanted; ++threads_) {
+        std::thread{&Pool::work, shared_from_this()}.detach();
+      }
+    } catch (const std::system_error&) {
+      // At the process's limit on threads, those that exist do the work.
+    }
+    return threads_ > count_running_for(kHung, now);
+  }
+
+  [[nodiscard]] bool card_is_stalled(const std::string& name, Instant now) const {
+    if (count_running_for(kStalled, now) < kMostStalledOnACard) return false;
+    const std::string card = card_of_(name);
+    return std::ranges::count_if(running_, [&](const Job* job) {
+             return runs_for(*job, kStalled, now) && card_of_(job->name) == card;
+           }) >= kMostStalledOnACard;
+  }
+
+  void work() {
+    std::unique_lock lock{mutex_};
+    while (threads_ <= kWorkingThreads + count_running_for(kStalled, Clock::now())) {
+      work_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      if (stopping_) break;
+      const std::shared_ptr<Job> job = std::move(queue_.front());
+      queue_.pop_front();
+      job->started = Clock::now();
+      AdapterOutcome outcome{AdapterOutcome::Kind::kHung};
+      if (!card_is_stalled(job->name, *job->started)) {
+        running_.push_back(job.get());
+        lock.unlock();
+        outcome = {AdapterOutcome::Kind::kRead, read_(job->name, job->depth)};
+        lock.lock();
+        std::erase(running_, job.get());
+      }
+      job->outcome = std::move(outcome);
+      unfinished_.erase(job->name);
+      if (queue_.empty()) finished_.notify_all();
+    }
+    --threads_;
+  }
+
+  Read read_;
+  CardOf card_of_;
+  std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable finished_;
+  std::unordered_map<std::string, std::shared_ptr<Job>> unfinished_;
+  std::deque<std::shared_ptr<Job>> queue_;
+  std::vector<const Job*> running_;
+  std::size_t threads_ = 0;
+  bool stopping_ = false;
+};
+
+AdapterReaders::AdapterReaders(Read read, CardOf card_of)
+    : pool_(std::make_shared<Pool>(std::move(read), std::move(card_of))) {}
+
+AdapterReaders::~AdapterReaders() {
+  pool_->stop();
+}
+
+std::vector<AdapterOutcome> AdapterReaders::read(std::span<const std::string> names, Depth depth,
+                                                 Instant deadline) {
+  return pool_->read(names, depth, deadline);
+}
+
+}  // namespace pmu

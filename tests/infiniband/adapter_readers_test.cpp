@@ -1,0 +1,73 @@
+#include "infiniband/adapter_readers.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "support/process.h"
+
+namespace pmu {
+namespace {
+
+using Kind = AdapterOutcome::Kind;
+
+/// The firmware of card `a` answers only once it is released.
+class ReaderThreads : public testing::Test {
+ protected:
+  void TearDown() override { release(); }
+
+  void release() {
+    if (!std::exchange(released_, true)) release_.set_value();
+  }
+
+  std::ptrdiff_t count(Kind kind, const std::vector<std::string>& names,
+                       Instant deadline = Instant::max()) {
+    return std::ranges::count(readers_.read(names, Depth::kBytes, deadline), kind,
+                              &AdapterOutcome::kind);
+  }
+
+  [[nodiscard]] int blocked() const { return *blocked_; }
+
+ private:
+  std::promise<void> release_;
+  bool released_ = false;
+  std::shared_ptr<std::atomic<int>> blocked_ = std::make_shared<std::atomic<int>>();
+  AdapterReaders readers_{[answer = release_.get_future().share(), blocked = blocked_](
+                              const std::string& name, Depth /*depth*/) {
+                            if (name.starts_with('a')) {
+                              ++*blocked;
+                              answer.wait();
+                            }
+                            return std::make_shared<const Adapter>();
+                          },
+                          [](const std::string& name) { return name.substr(0, 1); }};
+};
+
+TEST_F(ReaderThreads, AHungCardWithManyFunctionsTakesFewAndCostsNoOtherCard) {
+  std::vector<std::string> names;
+  for (const char* card : {"a", "b"}) {
+    for (int function = 0; function < 65; ++function)
+      names.push_back(card + std::to_string(function));
+  }
+  for (int scrape = 0; scrape < 3; ++scrape) EXPECT_EQ(count(Kind::kRead, names), 65);
+  EXPECT_LT(blocked(), 8);
+  release();
+  EXPECT_TRUE(test::eventually([&] { return count(Kind::kRead, names) == 130; }));
+}
+
+TEST_F(ReaderThreads, ScrapesShareOneReadOfAHungDevice) {
+  EXPECT_EQ(count(Kind::kLate, {"a"}, Clock::now()), 1);
+  std::vector<std::jthread> scrapes;
+  scrapes.reserve(8);
+  for (int i = 0; i < 8; ++i) {
+    scrapes.emplace_back([this] { EXPECT_EQ(count(Kind::kHung, {"a", "b"}), 1); });
+  }
+  scrapes.clear();
+  EXPECT_EQ(blocked(), 1);
+}
+
+}  // namespace
+}  // namespace pmu
