@@ -47,6 +47,8 @@ std::string_view name_of(Reason reason) {
     case Reason::kNotSupported:
     case Reason::kInvalidInput:
     case Reason::kNotFound:
+    case Reason::kWrongState:
+    case Reason::kLimit:
     case Reason::kSystem:
       break;
   }

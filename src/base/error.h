@@ -18,6 +18,8 @@ enum class Reason {
   kCgroupsMax,
   kInvalidInput,
   kNotFound,
+  kWrongState,
+  kLimit,
   kSystem,
 };
 

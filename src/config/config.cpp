@@ -108,12 +108,10 @@ Result<> read_root(const Field& root, Config& config) {
   return {};
 }
 
-Result<> apply(std::string_view text, const std::string& name, Config& config) {
-  const auto document = parse_document(text, name);
-  PMU_TRY(document);
+Result<> apply(const Node& document, const std::string& name, Config& config) {
   ConfigSource source{.name = name};
-  const Field root{*document, source};
-  if (document->kind == Node::Kind::kNull) {
+  const Field root{document, source};
+  if (document.kind == Node::Kind::kNull) {
     root.warn("the file is empty, so the defaults apply", "add `profiles` or `core.events`");
   } else {
     PMU_TRY(read_root(root, config));
@@ -124,11 +122,19 @@ Result<> apply(std::string_view text, const std::string& name, Config& config) {
 
 }  // namespace
 
-Result<Config> parse_config(std::string_view text, const std::string& name) {
+Result<Config> read_config(const Node& document, const std::string& name) {
+  const auto defaults = parse_document(kEmbeddedDefaultConfig, "default.yaml");
+  PMU_TRY(defaults);
   Config config;
-  PMU_TRY(apply(kEmbeddedDefaultConfig, "default.yaml", config));
-  PMU_TRY(apply(text, name, config));
+  PMU_TRY(apply(*defaults, "default.yaml", config));
+  PMU_TRY(apply(document, name, config));
   return config;
+}
+
+Result<Config> parse_config(std::string_view text, const std::string& name) {
+  const auto document = parse_document(text, name);
+  PMU_TRY(document);
+  return read_config(*document, name);
 }
 
 Result<Config> load_config(const std::string& path) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "document/document.h"
 #include "monitor/settings.h"
 
 namespace pmu {
@@ -18,6 +19,9 @@ struct Config {
 /// Reads YAML or cAdvisor's JSON over the embedded default. It asks nothing of the host, so a file
 /// is valid everywhere or nowhere. `name` is the file's name, for errors.
 Result<Config> parse_config(std::string_view text, const std::string& name);
+
+/// The same for a document that is parsed already.
+Result<Config> read_config(const Node& document, const std::string& name);
 
 /// An empty path gives the embedded default.
 Result<Config> load_config(const std::string& path);

@@ -72,10 +72,10 @@ Snapshot Counters::read(Scopes scopes) {
 
   Snapshot snapshot{.only_inexact_ratios = counting_.only_inexact_ratios};
   if (scopes.core && host_.scopes.core) {
-    snapshot.core = timed(healthy_.core, [&] { return roster_ ? roster_->read() : CgroupTable{}; });
+    snapshot.core = timed(healthy_.core, [&] { return read_core(); });
   }
   if (scopes.uncore && host_.scopes.uncore) {
-    snapshot.uncore = timed(healthy_.uncore, [&] { return uncore_->read(Clock::now()); });
+    snapshot.uncore = timed(healthy_.uncore, [&] { return read_uncore(); });
   }
   if (roster_) {
     snapshot.engine = roster_->engine().name();

@@ -29,6 +29,9 @@ class Counters {
 
   void reload(CountingSettings counting);
   Snapshot read(Scopes scopes);
+  /// Only the totals, for a caller that reads many times a second and attends by itself.
+  CgroupTable read_core() { return roster_ ? roster_->read() : CgroupTable{}; }
+  std::vector<UncoreSeries> read_uncore() { return uncore_->read(Clock::now()); }
 
   [[nodiscard]] const Plan& plan(Scope scope) const {
     return scope == Scope::kCore ? plans_.core : plans_.uncore;

@@ -5,17 +5,17 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <vector>
 
 namespace pmu {
 
-void wait_readable(std::span<const int> descriptors, Instant deadline) {
+bool wait_readable(std::span<const int> descriptors, Instant deadline) {
   std::vector<pollfd> watched;
   for (const int descriptor : descriptors) watched.push_back({.fd = descriptor, .events = POLLIN});
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-  ::poll(watched.data(), watched.size(),
-         static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, INT_MAX)));
+  constexpr std::chrono::seconds kSecond{1};
+  const Duration left = std::clamp<Duration>(deadline - Clock::now(), {}, std::chrono::hours{24});
+  const timespec timeout{.tv_sec = left / kSecond, .tv_nsec = (left % kSecond).count()};
+  return ::ppoll(watched.data(), watched.size(), &timeout, nullptr) > 0;
 }
 
 Result<Doorbell> Doorbell::create() {

@@ -10,7 +10,8 @@ namespace pmu {
 
 /// Sleeps until one of the descriptors can be read or the deadline passes. It may return early.
 /// Negative descriptors are ignored.
-void wait_readable(std::span<const int> descriptors, Instant deadline);
+/// Says whether one can be read.
+bool wait_readable(std::span<const int> descriptors, Instant deadline);
 
 /// Lets one thread end another's `wait_readable`.
 class Doorbell {

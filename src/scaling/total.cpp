@@ -13,6 +13,8 @@ void Total::add(const Estimate& estimate, Instant now) {
   sum_ = saturating_add(sum_, estimate.count);
   if (estimate.enabled == 0) return;
   has_run_ = has_run_ || estimate.running > 0;
+  enabled_ += estimate.enabled;
+  running_ += estimate.running;
 
   const Duration age = now - recent_since_;
   if (recent_.enabled == 0 || age >= kHalfWindow) {
@@ -35,9 +37,11 @@ void Total::add_unmeasured(std::uint64_t time) {
 Measurement Total::measurement() const {
   const std::uint64_t enabled = saturating_add(recent_.enabled, earlier_.enabled);
   const std::uint64_t running = saturating_add(recent_.running, earlier_.running);
-  if (running >= enabled) return {.total = sum_};
-  if (!has_run_ && sum_ == 0) return {.ratio = 0};
-  return {.total = sum_, .ratio = static_cast<double>(running) / static_cast<double>(enabled)};
+  Measurement measurement{.total = sum_, .enabled = enabled_, .running = running_};
+  if (running >= enabled) return measurement;
+  measurement.ratio = static_cast<double>(running) / static_cast<double>(enabled);
+  if (!has_run_ && sum_ == 0) measurement.total.reset();
+  return measurement;
 }
 
 }  // namespace pmu

@@ -14,6 +14,10 @@ struct Measurement {
   std::optional<std::uint64_t> total;
   /// The share of the time that was measured, over about the last minute with something to count.
   double ratio = 1;
+  /// The time with something to count, and the part that was measured, since the series began. They
+  /// wrap, so that their differences give the ratio of any interval.
+  std::uint64_t enabled = 0;
+  std::uint64_t running = 0;
 };
 
 /// Sums the estimates of one series. It never falls, and stops at 2^64 - 1 rather than wrap.
@@ -32,6 +36,8 @@ class Total {
   };
 
   std::uint64_t sum_ = 0;
+  std::uint64_t enabled_ = 0;
+  std::uint64_t running_ = 0;
   // The ratio covers the half window that is being filled and the one before it.
   Times recent_;
   Times earlier_;
