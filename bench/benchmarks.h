@@ -10,6 +10,7 @@ namespace pmu::bench {
 // Each prints a table in Markdown.
 
 void measure_scrapes(const test::TestCgroup& top);
+void measure_infiniband(const test::TestCgroup& top);
 void measure_switches(const test::TestCgroup& top);
 void measure_server(const test::TestCgroup& top);
 void measure_governor(const test::TestCgroup& top);

@@ -28,6 +28,7 @@ struct Benchmark {
 };
 
 constexpr auto kBenchmarks = std::to_array<Benchmark>({{"scrape", measure_scrapes},
+                                                       {"infiniband", measure_infiniband},
                                                        {"switch", measure_switches},
                                                        {"server", measure_server},
                                                        {"governor", measure_governor}});

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "benchmarks.h"
+#include "cpu_time.h"
 #include "hook/hook.h"
 #include "samples.h"
 #include "support/loads.h"
@@ -49,14 +50,6 @@ void run_in_each(const std::deque<TestCgroup>& cgroups) {
   }
 }
 
-double cpu_milliseconds(Exporter& exporter) {
-  clockid_t clock{};
-  timespec used{};
-  ::clock_getcpuclockid(exporter.process().pid(), &clock);
-  ::clock_gettime(clock, &used);
-  return static_cast<double>(used.tv_sec) * 1e3 + static_cast<double>(used.tv_nsec) / 1e6;
-}
-
 double kernel_megabytes() {
   // Freeing is deferred.
   std::this_thread::sleep_for(2s);
@@ -84,7 +77,7 @@ class Subject {
     const auto reply = test::http_get(exporter_.port(), "/metrics", "Accept-Encoding: gzip\r\n");
     const double milliseconds = to_seconds(Clock::now() - start) * 1e3;
     if (reply.status != 200) throw std::runtime_error{"a scrape failed"};
-    const double used = cpu_milliseconds(exporter_);
+    const double used = cpu_milliseconds(exporter_.process());
     if (const double before = std::exchange(cpu_used_, used); before > 0) {
       cpu_.add(used - before);
       latency_.add(milliseconds);
