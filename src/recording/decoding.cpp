@@ -97,23 +97,6 @@ bool decode(std::string_view json, Subject& subject) {
   });
 }
 
-bool decode(std::string_view json, Sample& sample) {
-  return take_body(json, [&](const Body& body) {
-    sample.id = body.at("id").get<std::string>();
-    sample.values.clear();
-    sample.ratios.clear();
-    for (const auto& [event, value] : members(body, "values")) {
-      if (!take_whole(value, sample.values.emplace_back(event, 0).second)) return false;
-    }
-    for (const auto& [event, ratio] : members(body, "ratios")) {
-      sample.ratios.emplace_back(event, ratio.get<double>());
-    }
-    return take_source(body, sample.source) && take_whole(body.at("seq"), sample.seq) &&
-           take_whole(body.at("time_ns"), sample.time_ns) &&
-           take_whole(body.at("interval_ns"), sample.interval_ns);
-  });
-}
-
 bool decode(std::string_view json, Notice& notice) {
   return take_body(json, [&](const Body& body) {
     notice = {.reason = body.at("reason").get<std::string>(),
@@ -134,6 +117,13 @@ bool decode(std::string_view json, Ending& ending) {
   return take_body(json, [&](const Body& body) {
     ending = {.continued = body.at("continued").get<bool>(), .reason = body.value("reason", "")};
     return take_whole(body.at("samples"), ending.samples);
+  });
+}
+
+bool has_unknown_source(std::string_view json) {
+  return take_body(json, [](const Body& body) {
+    SampleSource source{};
+    return !take_source(body, source);
   });
 }
 

@@ -19,6 +19,9 @@ bool decode(std::string_view json, Notice& notice);
 bool decode(std::string_view json, AttachmentPiece& piece);
 bool decode(std::string_view json, Ending& ending);
 
+/// Whether a sample or subject is of a source that a later release added.
+bool has_unknown_source(std::string_view json);
+
 /// From a header of any version.
 std::optional<std::uint64_t> decode_version(std::string_view json);
 

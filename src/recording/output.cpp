@@ -25,6 +25,14 @@ Result<NewFile> NewFile::create(const std::string& path) {
   return NewFile(std::move(fd), path);
 }
 
+Result<NewFile> NewFile::resume(const std::string& path, std::size_t size) {
+  Fd fd(::open(path.c_str(), O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC));
+  if (!fd || ::ftruncate(fd.get(), static_cast<off_t>(size)) != 0) return write_error(path, errno);
+  NewFile file(std::move(fd), path);
+  file.size_ = size;
+  return file;
+}
+
 Result<> NewFile::write(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(fd_.get(), bytes.data(), bytes.size());

@@ -8,11 +8,14 @@
 
 namespace pmu {
 
-/// A file that did not exist before.
+/// A file that is written from its end, and never replaces another.
 class NewFile {
  public:
   /// Refuses whatever is there already, a symbolic link included.
   static Result<NewFile> create(const std::string& path);
+
+  /// Goes on with a file of our own after its first `size` bytes.
+  static Result<NewFile> resume(const std::string& path, std::size_t size);
 
   Result<> write(std::string_view bytes);
   /// Some file systems report a full disk only here.

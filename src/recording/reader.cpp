@@ -109,7 +109,7 @@ class Pass {
   static bool visit(const Frame& frame, Record& record,
                     const std::function<void(const Record&)>& take) {
     if (!take) return true;
-    if (!decode(frame.body, record)) return false;
+    if (!decode(frame.body, record)) return has_unknown_source(frame.body);
     take(record);
     return true;
   }

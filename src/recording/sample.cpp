@@ -53,6 +53,20 @@ std::optional<SampleSource> parse_sample_source(std::string_view name) {
   return std::nullopt;
 }
 
+std::optional<std::uint64_t> Sample::value_of(std::string_view event) const {
+  for (const auto& [name, value] : values) {
+    if (name == event) return value;
+  }
+  return std::nullopt;
+}
+
+double Sample::ratio_of(std::string_view event) const {
+  for (const auto& [name, ratio] : ratios) {
+    if (name == event) return ratio;
+  }
+  return 1;
+}
+
 void append_json(std::string& out, const Sample& sample) {
   out += R"({"seq":)";
   append_number(out, sample.seq);

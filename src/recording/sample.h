@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,6 +29,12 @@ struct Sample {
   std::vector<std::pair<std::string, std::uint64_t>> values;
   /// The measured share of an event, where that is below 1.
   std::vector<std::pair<std::string, double>> ratios;
+
+  [[nodiscard]] std::int64_t begin_ns() const {
+    return std::max(time_ns, interval_ns) - interval_ns;
+  }
+  [[nodiscard]] std::optional<std::uint64_t> value_of(std::string_view event) const;
+  [[nodiscard]] double ratio_of(std::string_view event) const;
 
   bool operator==(const Sample&) const = default;
 };

@@ -8,6 +8,8 @@
 
 #include "base/version.h"
 #include "recording/encoding.h"
+#include "recording/lines.h"
+#include "recording/reader.h"
 
 namespace pmu {
 namespace {
@@ -38,6 +40,34 @@ Result<CaptureWriter> CaptureWriter::create(const std::string& path, CaptureHead
   return writer;
 }
 
+Result<CaptureWriter> CaptureWriter::reopen(const std::string& path) {
+  const auto verified = read_capture(path);
+  PMU_TRY(verified);
+  if (verified->state != FileState::kComplete) {
+    return Error{
+        .reason = Reason::kInvalidInput, .what = "cannot add to " + path, .cause = verified->fault};
+  }
+  auto lines = LineReader::open(path);
+  PMU_TRY(lines);
+  CaptureWriter writer(path, verified->header, {});
+  const std::string end_opens = fmt::format("{{\"{}\":", record_kind::kEnd);
+  std::size_t kept = 0;
+  while (true) {
+    const auto line = lines->next();
+    PMU_TRY(line);
+    if (line->empty()) return Error{.what = "cannot add to " + path, .cause = "it has no ending"};
+    if (line->starts_with(end_opens)) break;
+    writer.digest_.add(*line);
+    kept += line->size();
+  }
+  auto file = NewFile::resume(path, kept);
+  PMU_TRY(file);
+  writer.file_ = *std::move(file);
+  writer.parts_ = {{.number = verified->header.part, .path = path, .size = kept}};
+  writer.ending_ = verified->ending.value_or(Ending{});
+  return writer;
+}
+
 Result<> CaptureWriter::write(const Sample& sample) {
   PMU_TRY(state_);
   body_.clear();
@@ -54,7 +84,7 @@ Result<> CaptureWriter::write(const Sample& sample) {
     subject->second.part = header_.part;
   }
   PMU_TRY(put(line));
-  ++samples_in_part_;
+  ++ending_.samples;
   return {};
 }
 
@@ -110,7 +140,8 @@ Result<> CaptureWriter::flush() {
 }
 
 Result<> CaptureWriter::finish(const std::string& reason) {
-  PMU_TRY(close_part({.samples = samples_in_part_, .reason = reason}));
+  if (!reason.empty()) ending_.reason = reason;
+  PMU_TRY(close_part());
   state_ = Error{.what = "cannot write " + path_, .cause = "it is finished"};
   return {};
 }
@@ -126,7 +157,7 @@ Result<> CaptureWriter::open_part() {
   if (!file) return remember(file.error());
   parts_.push_back({.number = header_.part, .path = file->path()});
   file_ = std::move(*file);
-  samples_in_part_ = 0;
+  ending_ = {};
   if (split_.keep != 0 && parts_.size() > split_.keep) {
     ::unlink(parts_.front().path.c_str());
     parts_.erase(parts_.begin());
@@ -138,25 +169,26 @@ Result<> CaptureWriter::open_part() {
   return flush();
 }
 
-Result<> CaptureWriter::close_part(const Ending& ending) {
+Result<> CaptureWriter::close_part() {
   PMU_TRY(state_);
-  framing_.append(pending_, {.kind = record_kind::kEnd, .body = to_json(ending)});
+  framing_.append(pending_, {.kind = record_kind::kEnd, .body = to_json(ending_)});
   PMU_TRY(flush());
   const std::string digest = digest_.take();
   framing_.append(pending_, {.kind = record_kind::kDigest, .body = '"' + digest + '"'});
   PMU_TRY(flush());
   digest_.take();
   // Between parts, waiting for the disk would hold up the samples.
-  if (!ending.continued && file_) PMU_TRY(remember(file_->sync()));
+  if (!ending_.continued && file_) PMU_TRY(remember(file_->sync()));
   file_.reset();
   parts_.back().sha256 = digest;
   return {};
 }
 
 Result<> CaptureWriter::make_room(std::size_t size) {
-  if (split_.size == 0 || samples_in_part_ == 0) return {};
+  if (split_.size == 0 || ending_.samples == 0) return {};
   if (parts_.back().size + pending_.size() + size + kClosingSize <= split_.size) return {};
-  PMU_TRY(close_part({.samples = samples_in_part_, .continued = true}));
+  ending_.continued = true;
+  PMU_TRY(close_part());
   ++header_.part;
   return open_part();
 }

@@ -41,6 +41,9 @@ class CaptureWriter {
   static Result<CaptureWriter> create(const std::string& path, CaptureHeader header,
                                       CaptureSplit split = {});
 
+  /// Opens a complete file again, to add to it. It keeps its ending, and gets a new digest.
+  static Result<CaptureWriter> reopen(const std::string& path);
+
   Result<> write(const Sample& sample);
   /// Give it before the id's first sample, and when it changes. Each part that has a sample of the
   /// id gets a copy.
@@ -72,7 +75,7 @@ class CaptureWriter {
       : path_(std::move(path)), header_(std::move(header)), split_(split) {}
 
   Result<> open_part();
-  Result<> close_part(const Ending& ending);
+  Result<> close_part();
   Result<> make_room(std::size_t size);
   Result<> put(std::string_view line);
   std::string_view frame(std::string_view kind, std::string_view body);
@@ -85,7 +88,8 @@ class CaptureWriter {
   std::map<SampleSource, std::map<std::string, Described>> subjects_;
   std::vector<std::string> standing_notices_;
   std::optional<NewFile> file_;
-  std::uint64_t samples_in_part_ = 0;
+  /// Of the open part.
+  Ending ending_;
   Framing framing_;
   Sha256 digest_;
   std::string body_;
