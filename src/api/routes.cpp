@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/capture_routes.h"
 #include "base/text.h"
 #include "base/version.h"
 
@@ -38,6 +39,9 @@ HttpResponse only_allowing(const std::string& methods) {
 
 HttpResponse Routes::operator()(const HttpRequest& request) const {
   if (request.path == "/-/reload") return reload(request);
+  if (request.path.starts_with(kApiPrefix) && request.path != telemetry_path_) {
+ return route_captures(captures_, request);
+}
   if (request.method != "GET" && request.method != "HEAD") return only_allowing("GET, HEAD");
   if (request.path == telemetry_path_) return metrics(request);
   if (request.path == "/-/healthy") return HttpResponse::text(200, "Healthy.\n");

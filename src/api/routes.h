@@ -3,6 +3,7 @@
 #include <string>
 
 #include "api/status_page.h"
+#include "captures/registry.h"
 #include "collectors/scraper.h"
 #include "http/message.h"
 
@@ -12,13 +13,12 @@ class Routes {
  public:
   using Reload = std::function<Result<>()>;
 
-  /// Without `reload`, its route is refused.
-  Routes(std::string telemetry_path, Monitor& monitor, Scraper& scraper, Reload reload)
-      : telemetry_path_(std::move(telemetry_path)),
+  /// Without `reload` or `captures`, their routes are refused.
+  Routes(std::string telemetry_path, Monitor& monitor, Scraper& scraper, Reload reload, CaptureRegistry* captures) : telemetry_path_(std::move(telemetry_path)),
         monitor_(monitor),
         scraper_(scraper),
         status_page_(telemetry_path_, monitor, scraper),
-        reload_(std::move(reload)) {}
+        reload_(std::move(reload)), captures_(captures) {}
 
   HttpResponse operator()(const HttpRequest& request) const;
 
@@ -31,6 +31,7 @@ class Routes {
   Scraper& scraper_;
   StatusPage status_page_;
   Reload reload_;
+  CaptureRegistry* captures_;
 };
 
 }  // namespace pmu

@@ -10,6 +10,11 @@ class ServeCommand final : public Command {
   [[nodiscard]] bool logs() const override { return true; }
 
   ExitStatus run(const Invocation& invocation, const Log& log) override {
+    const WebSettings& web = invocation.web;
+    if (const auto safe = check_capture_exposure(web.captures, web.http); !safe) {
+      log.write(LogLevel::kError, safe.error());
+      return ExitStatus::kUsage;
+    }
     const auto load = [&]() -> Result<CountingSettings> {
       auto config = load_config(invocation.config_file);
       PMU_TRY(config);
@@ -17,7 +22,7 @@ class ServeCommand final : public Command {
       return std::move(config->counting);
     };
     const auto served =
-        serve(invocation.exporter, invocation.web, {invocation.config_file, load}, log);
+        serve(invocation.exporter, web, {invocation.config_file, load}, log);
     if (served) return ExitStatus::kSuccess;
     log.write(LogLevel::kError, served.error());
     return ExitStatus::kFailure;

@@ -5,6 +5,7 @@
 #include "api/routes.h"
 #include "base/version.h"
 #include "http/server.h"
+#include "os/process.h"
 
 namespace pmu {
 namespace {
@@ -26,6 +27,21 @@ int wait_for_signal(const sigset_t& signals, Duration patience) {
   return sigtimedwait(&signals, nullptr, &timeout);
 }
 
+/// Lowers the exporter's own allowance of events to leave the captures theirs.
+CaptureEnvironment make_room_for_captures(const ExporterSettings& settings, HostSettings& own,
+                                          const Log& log) {
+  const EventShares shares = share_descriptors(raise_descriptor_limit(), own.max_open_events);
+  CaptureEnvironment environment{.host = settings.host};
+  environment.host.max_open_events = shares.capture;
+  if (settings.scrape.infiniband) environment.infiniband_devices = settings.scrape.infiniband_devices;
+  if (std::exchange(own.max_open_events, shares.exporter) > shares.exporter) {
+    log.write(LogLevel::kInfo, "the descriptor limit is shared with captures",
+              {{"per_cgroup_max_events", std::to_string(shares.exporter)},
+               {"capture_max_events", std::to_string(shares.capture)}});
+  }
+  return environment;
+}
+
 }  // namespace
 
 Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigFile config,
@@ -39,8 +55,14 @@ Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigF
   Reloader reloader{std::move(config), **monitor, log};
   Routes::Reload reload;
   if (web.enable_lifecycle) reload = [&reloader] { return reloader.reload(); };
-  const auto server =
-      HttpServer::start(web.http, Routes{web.telemetry_path, **monitor, scraper, reload}, log);
+  HostSettings host = settings.host;
+  std::unique_ptr<CaptureRegistry> captures;
+  if (web.captures.enabled) {
+    captures = std::make_unique<CaptureRegistry>(make_room_for_captures(settings, host, log),
+                                                 web.captures.store, log);
+  }
+  const auto server = HttpServer::start(
+      web.http, Routes{web.telemetry_path, **monitor, scraper, reload, captures.get()}, log);
   PMU_TRY(server);
   for (const ListenAddress& address : (*server)->addresses()) {
     log.write(LogLevel::kInfo, "listening",
@@ -48,7 +70,7 @@ Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigF
                {"path", web.telemetry_path},
                {"version", std::string{version()}}});
   }
-  (*monitor)->start(settings.counting, settings.host, log);
+  (*monitor)->start(settings.counting, host, log);
 
   for (int signal = 0; signal != SIGTERM && signal != SIGINT;) {
     if (signal == SIGHUP) (void)reloader.reload();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "collectors/scraper.h"
+#include "daemon/capture_service.h"
 #include "daemon/reloader.h"
 #include "http/settings.h"
 
@@ -19,6 +20,7 @@ struct WebSettings {
   HttpSettings http;
   std::string telemetry_path;
   bool enable_lifecycle = false;
+  CaptureServiceSettings captures;
 };
 
 /// Serves until SIGTERM or SIGINT. Call it before any thread exists.

@@ -1,0 +1,88 @@
+// What a capture's own thread runs.
+
+#include "captures/capture.h"
+#include "recording/host.h"
+
+namespace pmu {
+namespace {
+
+/// Waking readers or writing to a file costs more than a tick does.
+constexpr std::chrono::milliseconds kFlushInterval{50};
+constexpr std::chrono::seconds kLossInterval{1};
+
+}  // namespace
+
+/// Even before the start, a removed cgroup must be let go and a pause obeyed.
+void Capture::idle() {
+  while (!halting_) sampler_->wait(doorbell_.descriptor(), Instant::max());
+}
+
+void Capture::run(const SampleBatch& first, Instant end_at) {
+  std::optional<CaptureEnd> end = deliver(first);
+  Instant flush_at = Clock::now() + kFlushInterval;
+  while (!end) {
+    sampler_->wait(doorbell_.descriptor(), end_at);
+    const Instant now = Clock::now();
+    const bool timed_out = now >= end_at;
+    const bool last = timed_out || halting_;
+    end = deliver(sampler_->take(last));
+    if (!end && last) end = CaptureEnd{timed_out ? "duration" : halt_reason_};
+    // A little early, so that a tick of the same length as the flush interval is never missed.
+    if (!end && now >= flush_at - kFlushInterval / 5) {
+      flush_at = now + kFlushInterval;
+      end = output_->flush();
+      note_progress(false);
+    }
+  }
+  sampler_.reset();
+  const CaptureEnd outcome = output_->finish(*end);
+  note_progress(true);
+  finish(outcome);
+}
+
+std::optional<CaptureEnd> Capture::deliver(const SampleBatch& batch) {
+  for (const Notice& notice : batch.notices) announcer_.notice(notice);
+  for (const Subject& subject : batch.subjects) announcer_.subject(subject);
+  {
+    const std::lock_guard lock{mutex_};
+    for (const Subject& subject : batch.subjects) {
+      status_.subjects[{subject.source, subject.id}] = subject;
+    }
+    for (const auto& key : batch.gone) status_.subjects.erase(key);
+    if (batch.events) status_.events = *batch.events;
+    status_.skipped_ticks += batch.skipped_ticks;
+  }
+  return output_->write(batch);
+}
+
+void Capture::note_progress(bool last) {
+  const std::uint64_t lost = data_.lost();
+  if (lost > announced_loss_ && (last || Clock::now() >= announce_loss_at_)) {
+    announcer_.loss(lost - announced_loss_, lost);
+    announced_loss_ = lost;
+    announce_loss_at_ = Clock::now() + kLossInterval;
+  }
+  const std::lock_guard lock{mutex_};
+  status_.samples = output_->samples();
+  status_.lost = lost;
+  status_.parts = output_->parts();
+}
+
+void Capture::finish(const CaptureEnd& end) {
+  sampler_.reset();
+  output_.reset();
+  {
+    const std::lock_guard lock{mutex_};
+    status_.state = end.error ? CaptureState::kFailed : CaptureState::kStopped;
+    status_.reason = end.reason;
+    status_.error = end.error;
+    status_.stop_ns = unix_time_ns();
+    ended_at_ = Clock::now();
+    announcer_.state(status_);
+  }
+  data_.end();
+  announcer_.feed().end();
+  ended_.notify_all();
+}
+
+}  // namespace pmu

@@ -1,0 +1,60 @@
+#include "captures/differences.h"
+
+#include <algorithm>
+
+namespace pmu {
+namespace {
+
+void add_difference(Sample& sample, const std::string& name, Measurement last,
+                    const Measurement& now) {
+  // A path that was forgotten and made again between two rounds starts anew.
+  if (now.total && now.total < last.total) last = {};
+  const std::uint64_t enabled = now.enabled - last.enabled;
+  const std::uint64_t running = now.running - last.running;
+  const std::uint64_t count = now.total ? *now.total - last.total.value_or(0) : 0;
+  const bool measured = now.total && (running > 0 || enabled == 0 || count > 0);
+  if (measured) sample.values.emplace_back(name, count);
+  if (running < enabled) {
+    sample.ratios.emplace_back(name, static_cast<double>(running) / static_cast<double>(enabled));
+  }
+}
+
+}  // namespace
+
+std::optional<Sample> Differences::advance(const RunningTotals& totals, std::int64_t time_ns) {
+  const auto [entry, is_new] = rows_.try_emplace(totals.id);
+  Row& row = entry->second;
+  row.in_round = true;
+  if (is_new && from_zero_) row.time_ns = last_round_ns_;
+  if (totals.values.empty()) return std::nullopt;
+
+  Sample sample{.time_ns = time_ns, .id = totals.id};
+  sample.values.reserve(totals.values.size());
+  for (const auto& [name, now] : totals.values) {
+    Measurement& last = row.last[name];
+    add_difference(sample, name, last, now);
+    last = {.total = now.total ? now.total : last.total,
+            .enabled = now.enabled,
+            .running = now.running};
+  }
+  const auto since = std::exchange(row.time_ns, time_ns);
+  if (!since) return std::nullopt;
+  sample.interval_ns = std::max<std::int64_t>(time_ns - *since, 1);
+  return sample;
+}
+
+std::vector<std::string> Differences::end_round(std::int64_t time_ns) {
+  last_round_ns_ = time_ns;
+  std::vector<std::string> gone;
+  for (auto row = rows_.begin(); row != rows_.end();) {
+    if (std::exchange(row->second.in_round, false)) {
+      ++row;
+    } else {
+      gone.push_back(row->first);
+      row = rows_.erase(row);
+    }
+  }
+  return gone;
+}
+
+}  // namespace pmu

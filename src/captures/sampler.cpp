@@ -1,0 +1,177 @@
+#include "captures/sampler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "os/poll.h"
+
+namespace pmu {
+namespace {
+
+/// How often names and problems are looked at. A tick reads nothing but counters.
+constexpr std::chrono::seconds kReviewInterval{1};
+constexpr Scopes kNoScopes{.core = false, .uncore = false};
+
+std::optional<Error> dropped_cgroups(const Snapshot& snapshot) {
+  if (!snapshot.cgroups || snapshot.cgroups->dropped.empty()) return std::nullopt;
+  const auto [reason, count] = *snapshot.cgroups->dropped.begin();
+  Error error{.reason = reason,
+              .what = "cannot count every chosen cgroup",
+              .remedy = "choose fewer with target or cgroups.include"};
+  if (reason == Reason::kDescriptorLimit) {
+    error.cause = "a capture takes a descriptor for each event, CPU and cgroup, and has no more";
+    error.remedy += ", or fewer events, or raise the limit on descriptors (ulimit -Hn)";
+  } else if (reason == Reason::kCgroupsMax) {
+    error.cause = "there are more than cgroups.max";
+  } else {
+    error.cause = "the kernel refuses some";
+    error.remedy = "run `pmu-exporter check --engine=per-cgroup`";
+  }
+  return error;
+}
+
+Error nothing_to_count(const std::vector<EventStatus>& events) {
+  for (const EventStatus& event : events) {
+    if (event.problem) return *event.problem;
+  }
+  return {.reason = Reason::kInvalidInput,
+          .what = "the capture would count nothing",
+          .cause = "it names no event or port whose collector is on",
+          .remedy = "add profiles, core.events, uncore.events or infiniband"};
+}
+
+}  // namespace
+
+Sampler::Sampler(const CaptureRequest& request, HostSettings host)
+    : counters_(request.counting, std::move(host), quiet_log_) {}
+
+Result<std::unique_ptr<Sampler>> Sampler::open(const CaptureRequest& request,
+                                               const CaptureEnvironment& environment) {
+  HostSettings host = environment.host;
+  host.engine = EngineChoice::kPerCgroup;
+  std::unique_ptr<Sampler> sampler{new Sampler{request, host}};
+  const Snapshot snapshot = sampler->counters_.read(kNoScopes);
+  if (auto dropped = dropped_cgroups(snapshot)) return *std::move(dropped);
+
+  const auto counts = [&](Scope scope) {
+    return std::ranges::any_of(snapshot.events, [scope](const EventStatus& event) {
+      return event.scope == scope && (!event.problem || event.problem->reason == Reason::kPaused);
+    });
+  };
+  for (const EventStatus& event : snapshot.events) {
+    // A typing error is better found now than after the moment has passed.
+    if (event.problem && event.problem->reason == Reason::kUnknownEvent && event.profile.empty()) {
+      return *event.problem;
+    }
+  }
+  if (counts(Scope::kCore)) {
+    sampler->add_channel(SampleSource::kCore, request, make_core_source(sampler->counters_));
+  }
+  if (counts(Scope::kUncore)) {
+    sampler->add_channel(SampleSource::kUncore, request, make_uncore_source(sampler->counters_));
+  }
+  if (sampler->channels_.empty()) return nothing_to_count(snapshot.events);
+
+  sampler->events_ = snapshot.events;
+  sampler->warnings_ = request.warnings;
+  if (snapshot.cgroups && snapshot.cgroups->counted == 0) {
+    sampler->warnings_.push_back({.what = "no cgroup is chosen now",
+                                  .cause = "one that appears later will be counted",
+                                  .remedy = "check target and cgroups"});
+  }
+  return sampler;
+}
+
+void Sampler::add_channel(SampleSource kind, const CaptureRequest& request,
+                          std::unique_ptr<TotalsSource> source) {
+  channels_.push_back({.kind = kind,
+                       .interval = request.of(kind).interval,
+                       .source = std::move(source),
+                       .differences = Differences{kind == SampleSource::kCore}});
+}
+
+void Sampler::wait(int doorbell, Instant deadline) {
+  const Instant chores = counters_.deadline();
+  deadline = std::min({deadline, chores, review_at_});
+  for (const Channel& channel : channels_) deadline = std::min(deadline, channel.due);
+  const auto [cpus, cgroups] = counters_.descriptors();
+  if (wait_readable(std::array{doorbell, cpus, cgroups}, deadline) || Clock::now() >= chores) {
+    counters_.attend();
+  }
+}
+
+SampleBatch Sampler::start(Instant origin, std::int64_t origin_ns) {
+  origin_ = origin;
+  origin_ns_ = origin_ns;
+  SampleBatch batch;
+  review(batch);
+  for (Channel& channel : channels_) {
+    read(channel, false, batch);
+    channel.due = origin + channel.interval;
+  }
+  return batch;
+}
+
+SampleBatch Sampler::take(bool last) {
+  SampleBatch batch;
+  const Instant now = Clock::now();
+  if (last) counters_.attend();
+  for (Channel& channel : channels_) {
+    if (!last && now < channel.due) continue;
+    read(channel, last, batch);
+    // The grid does not drift, and a late sampler does not hurry to catch up.
+    const auto skipped = std::max<std::int64_t>((Clock::now() - channel.due) / channel.interval, 0);
+    batch.skipped_ticks += skipped;
+    channel.due += (skipped + 1) * channel.interval;
+  }
+  if (last || now >= review_at_) review(batch);
+  return batch;
+}
+
+void Sampler::read(Channel& channel, bool last, SampleBatch& batch) {
+  const std::vector<RunningTotals> rows = channel.source->read();
+  const std::int64_t time = time_ns();
+  const bool describe_all = last || Clock::now() >= channel.describe_at;
+  if (describe_all) channel.describe_at = Clock::now() + kReviewInterval;
+
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (describe_all || !channel.differences.knows(rows[row].id)) {
+      Subject subject = channel.source->describe(row);
+      if (std::exchange(channel.subjects[subject.id], subject) != subject) {
+        batch.subjects.push_back(std::move(subject));
+      }
+    }
+    if (auto sample = channel.differences.advance(rows[row], time)) {
+      sample->seq = ++last_seq_;
+      sample->source = channel.kind;
+      batch.samples.push_back(*std::move(sample));
+    }
+  }
+  for (std::string& id : channel.differences.end_round(time)) {
+    channel.subjects.erase(id);
+    batch.gone.emplace_back(channel.kind, std::move(id));
+  }
+}
+
+void Sampler::review(SampleBatch& batch) {
+  review_at_ = Clock::now() + kReviewInterval;
+  Snapshot snapshot = counters_.read(kNoScopes);
+  const std::set<std::string> known = std::exchange(noticed_, {});
+  const auto notice = [&](const std::optional<Error>& problem) {
+    if (!problem) return;
+    std::string message = problem->message();
+    if (noticed_.insert(message).second && !known.contains(message)) {
+      batch.notices.push_back({time_ns(), std::string{name_of(problem->reason)}, message});
+    }
+  };
+  for (const EventStatus& event : snapshot.events) notice(event.problem);
+  notice(dropped_cgroups(snapshot));
+  batch.events = std::move(snapshot.events);
+}
+
+std::int64_t Sampler::time_ns() const {
+  return origin_ns_ + Duration{Clock::now() - origin_}.count();
+}
+
+}  // namespace pmu

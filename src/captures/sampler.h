@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "captures/request.h"
+#include "captures/sources.h"
+
+namespace pmu {
+
+/// Where captures count. Flags set this.
+struct CaptureEnvironment {
+  /// Its `max_open_events` holds for each capture, and its `engine` is not used.
+  HostSettings host;
+  /// Empty when that collector is off.
+  std::optional<Filter> infiniband_devices;
+};
+
+/// What a sampler found at one instant, to be passed on in this order.
+struct SampleBatch {
+  std::vector<Notice> notices;
+  /// Those that are new or have changed.
+  std::vector<Subject> subjects;
+  std::vector<Sample> samples;
+  /// The ids that will have no more samples.
+  std::vector<std::pair<SampleSource, std::string>> gone;
+  /// Set now and then.
+  std::optional<std::vector<EventStatus>> events;
+  /// The instants that passed unread. Their counts are in the next sample.
+  std::uint64_t skipped_ticks = 0;
+};
+
+/// Reads counters of its own on a grid of instants, so the scraped series are never touched. It
+/// uses the per-cgroup engine, because there is only one hook. For one thread at a time.
+class Sampler {
+ public:
+  /// Opens every counter. It is an error if nothing can be counted, or not every chosen cgroup.
+  static Result<std::unique_ptr<Sampler>> open(const CaptureRequest& request,
+                                               const CaptureEnvironment& environment);
+
+  /// As they were when it was opened.
+  [[nodiscard]] const std::vector<EventStatus>& events() const { return events_; }
+  [[nodiscard]] const std::vector<Error>& warnings() const { return warnings_; }
+
+  /// Follows the cgroups until the doorbell's descriptor is readable or, once started, `take` has
+  /// work or the deadline has passed. It may return early.
+  void wait(int doorbell, Instant deadline);
+
+  /// Makes the read that the first samples start from. The grid starts at `origin`, which is
+  /// `origin_ns` after the Unix epoch.
+  SampleBatch start(Instant origin, std::int64_t origin_ns);
+  /// Reads the sources that are due, or with `last` all of them.
+  SampleBatch take(bool last);
+
+ private:
+  struct Channel {
+    SampleSource kind;
+    Duration interval;
+    std::unique_ptr<TotalsSource> source;
+    Differences differences;
+    std::map<std::string, Subject> subjects;
+    Instant due = Instant::max();
+    Instant describe_at;
+  };
+
+  Sampler(const CaptureRequest& request, HostSettings host);
+  void add_channel(SampleSource kind, const CaptureRequest& request,
+                   std::unique_ptr<TotalsSource> source);
+  void read(Channel& channel, bool last, SampleBatch& batch);
+  void review(SampleBatch& batch);
+  [[nodiscard]] std::int64_t time_ns() const;
+
+  /// Problems go to the client as notices, so that no client can fill the exporter's log.
+  Log quiet_log_{LogLevel::kError, LogFormat::kLogfmt};
+  Counters counters_;
+  std::vector<Channel> channels_;
+  std::vector<EventStatus> events_;
+  std::vector<Error> warnings_;
+  std::set<std::string> noticed_;
+  Instant origin_;
+  std::int64_t origin_ns_ = 0;
+  Instant review_at_ = Instant::max();
+  std::uint64_t last_seq_ = 0;
+};
+
+}  // namespace pmu

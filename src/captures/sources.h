@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "captures/differences.h"
+#include "monitor/counters.h"
+#include "recording/records.h"
+
+namespace pmu {
+
+/// One kind of thing that a capture reads.
+class TotalsSource {
+ public:
+  virtual ~TotalsSource() = default;
+
+  virtual std::vector<RunningTotals> read() = 0;
+  /// The labels and units of a row of the last read.
+  [[nodiscard]] virtual Subject describe(std::size_t row) const = 0;
+};
+
+// The counters must outlive these.
+std::unique_ptr<TotalsSource> make_core_source(Counters& counters);
+std::unique_ptr<TotalsSource> make_uncore_source(Counters& counters);
+
+}  // namespace pmu
