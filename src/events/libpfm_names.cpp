@@ -26,10 +26,7 @@ constexpr std::uint64_t kArmEventBits = 0xffff;
 
 /// The library's state belongs to the process, so it starts once and outlives every reload.
 bool start_libpfm() {
-  static const bool started = [] {
-    configure_libpfm();
-    return pfm_initialize() == PFM_SUCCESS;
-  }();
+  static const bool started = pfm_initialize() == PFM_SUCCESS;
   return started;
 }
 

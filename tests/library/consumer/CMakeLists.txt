@@ -1,0 +1,7 @@
+# A project of its own, which knows only the installed library.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+find_package(pmu 0.1 REQUIRED)
+add_executable(consumer consumer.cpp)
+target_link_libraries(consumer PRIVATE pmu::pmu)
