@@ -27,6 +27,7 @@ export const REMEDIES = Object.fromEntries(
     no_jobs: 'none runs, cgroups.select leaves them out, or Slurm is on cgroup v1',
     no_root: 'add root to cgroups.select',
     no_ports: 'no adapter, or the InfiniBand collector is off',
+        device_unread: 'see pmu_exporter_infiniband_device_unread',
     no_node_metrics: 'node_infiniband_* is off, and no node_exporter gives it with this node label',
   }).map(([reason, remedy]) => [reason, `${reason}: ${remedy}`]),
 );

@@ -83,7 +83,7 @@ export default {
         'Summed over the pods whose names differ only in their random ending, so each revision of a Deployment has a line. At the same load, more instructions mean that the code does more.'),
       byOwner('Cycles by ReplicaSet', 'cps', ranked(owners.count('cycles')),
         'More cycles for the same instructions mean that the code waits more.'),
-      byOwner('IPC by ReplicaSet', 'none', ranked(owners.ratio('instructions', 'cycles'), 'bottomk'),
+      byOwner('IPC by ReplicaSet', 'none', ranked(owners.ratio('instructions', 'cycles', '1e7'), 'bottomk'),
         'Instructions per cycle. It does not depend on how the traffic is split between revisions.'),
     ],
     'Who misses the last-level cache most?': [

@@ -64,6 +64,7 @@ export default {
   ],
   reasons: {
     no_ports: `${EXPORTERS} unless on (node) pmu_infiniband_port_info`,
+        device_unread: `group by (node) (pmu_exporter_infiniband_device_unread{${CHOSEN}})`,
     no_node_metrics: `group by (node) (pmu_infiniband_port_info{${NODE}}) unless on (node) node_infiniband_state_id`,
   },
   rows: {

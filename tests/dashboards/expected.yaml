@@ -1,0 +1,228 @@
+# What each dashboard shows of fleet.yaml in its last 15 minutes, with the variables that a view chooses.
+# A graph has its last value by legend. A table has a row's cells by its labels, with ~ for an empty one.
+
+containers:
+  - menus:
+      node: [arm, efa, metal, vm]
+      namespace: [batch, shop]
+    panels:
+      CPUs used:
+        &old shop web-7d9f8b6c5-x2k4q web 0123456789ab on metal: 2
+        &arm shop web-7d9f8b6c5-h8j5t web on arm: 1
+        &new shop web-5c8d7f9b4-m7n2p web on metal: 1
+        &crunch batch crunch-0 main on metal: 4
+        &idle batch idle-0 main on metal: 0.001
+        redis on vm: 0.5
+      Context switches: {*old : 400, redis on vm: 5000, burst on vm: 6000}
+      CPU migrations: {*old : 20, redis on vm: 100}
+      Page faults: {*old : 1000, redis on vm: 10}
+      Lowest IPC: {*old : 1.5, *arm : 2, *new : 1.2, *crunch : 0.4}
+      Containers now:
+        shop web-7d9f8b6c5-x2k4q web 0123456789ab metal: [2, 1.5, 2]
+        shop web-7d9f8b6c5-h8j5t web arm: [1, 2, 0.5]
+        shop web-5c8d7f9b4-m7n2p web metal: [1, 1.2, 4]
+        batch crunch-0 main metal: [4, 0.4, 50]
+        batch idle-0 main metal: [0.001, ~, ~]
+        redis vm: [0.5, ~, ~]
+      Instructions by ReplicaSet:
+        {shop web-7d9f8b6c5 web: 13e9, shop web-5c8d7f9b4 web: 3e9, batch crunch-0 main: 4e9, batch idle-0 main: 2e5}
+      Cycles by ReplicaSet:
+        {shop web-7d9f8b6c5 web: 8e9, shop web-5c8d7f9b4 web: 2.5e9, batch crunch-0 main: 10e9, batch idle-0 main: 2e6}
+      IPC by ReplicaSet: {shop web-7d9f8b6c5 web: 1.625, shop web-5c8d7f9b4 web: 1.2, batch crunch-0 main: 0.4}
+      LLC misses per thousand instructions: {*old : 2, *arm : 0.5, *new : 4, *crunch : 50}
+      LLC misses: {*old : 18e6, *arm : 2e6, *new : 12e6, *crunch : 200e6}
+      LLC misses of their neighbours: {}
+      Pipeline slots:
+        shop web-7d9f8b6c5-x2k4q web 0123456789ab metal: [0.25, 0.3, 0.05, 0.4]
+      Remote share of memory reads: {*old : 0.25}
+      Effective frequency: {*old : 3e9, *arm : 2e9, *new : 2.5e9, *crunch : 2.5e9, *idle : 2e9}
+      Frequency against nominal: {*old : 1.5}
+      Data TLB walks per thousand instructions: {*old : 0.5}
+      Instruction TLB walks per thousand instructions: {*old : 0.1}
+      Totals:
+        shop web-7d9f8b6c5-x2k4q web 0123456789ab metal: [2400, 1.2e6, 10.8e12, 1.5]
+        shop web-7d9f8b6c5-h8j5t web arm: [1200, ~, 4.8e12, 2]
+        shop web-5c8d7f9b4-m7n2p web metal: [1200, ~, 3.6e12, 1.2]
+        batch crunch-0 main metal: [4800, ~, 4.8e12, 0.4]
+        batch idle-0 main metal: [1.2, ~, 2.4e8, 0.1]
+        batch once-b4x9z main metal: [0.8, 700, 2e9, 2]
+        redis vm: [600, 12000, ~, ~]
+      What is missing, and why:
+        basic cycles no_pmu: [1]
+        basic instructions no_pmu: [1]
+        cache llc-misses no_pmu: [1]
+        topdown topdown-retiring not_supported: [1]
+        topdown topdown-bad-speculation not_supported: [1]
+        basic not_configured: [1]
+        cache not_configured: [1]
+        topdown not_configured: [2]
+        tlb not_configured: [3]
+        numa not_configured: [3]
+        frequency not_configured: [3]
+        no_containers: [1]
+        scrape_failed: [1]
+        no_node_label: [1]
+  - choose: {top: 1}
+    panels:
+      Context switches: {redis on vm: 5000}
+      Lowest IPC: {*crunch : 0.4}
+      LLC misses: {*crunch : 200e6}
+  - choose: {namespace: shop, pod: web-7d9f8b6c5-x2k4q}
+    menus:
+      pod: [web-5c8d7f9b4-m7n2p, web-7d9f8b6c5-h8j5t, web-7d9f8b6c5-x2k4q]
+    panels:
+      IPC of the chosen pods: {*old : 1.5}
+      LLC misses of their neighbours: {*new : 12e6, *crunch : 200e6}
+  - choose: {node: vm}
+    panels:
+      CPUs used: {redis on vm: 0.5}
+      Lowest IPC: {}
+
+slurm:
+  - menus:
+      node: [arm, efa, metal, vm]
+      slurm_job_id: [4821]
+    panels:
+      Jobs:
+        4821: [14400, 240000, 48e12, 1.6]
+        sEKNKTV3WPV500: [6, 800, 8e9, 0.5]
+      Steps:
+        4821 0: [6000, 96000, 32.4e12, 2.25]
+      CPUs used: {4821: 12}
+      Imbalance between nodes: {4821: 1.5}
+      Fabric traffic of its nodes: {metal receive: 20e9, metal send: 5e9, arm send: 1.25e9}
+      Context switches: {4821: 60}
+      CPU migrations: {4821: 6}
+      Page faults: {4821: 200}
+      Lowest IPC: {4821: 1.6}
+      Floating-point operations: {4821: 80e9}
+      Effective frequency: {4821: 2.5e9}  # vm's time has no cycles, and is left out
+      Pipeline slots:
+        4821: [0.1, 0.6, 0.05, 0.35]  # the last two are of metal's slots alone
+      LLC misses per thousand instructions: {4821: 4}
+      Remote share of memory reads: {4821: 0.1}
+      Data TLB walks per thousand instructions: {4821: 0.5}
+  - choose: {slurm_job_id: 4821, node: metal}
+    panels:
+      Jobs:
+        4821: [7200, 120000, 36e12, 2]
+      What is missing, and why: {no_node_label: [1]}
+  - choose: {node: efa}
+    panels:
+      What is missing, and why:
+        {basic not_configured: [1], cache not_configured: [1], tlb not_configured: [1], numa not_configured: [1],
+         topdown not_configured: [1], flops not_configured: [1], no_jobs: [1], no_node_label: [1]}
+
+nodes:
+  - menus:
+      node: [arm, efa, metal, vm]
+    panels:
+      CPUs used: {metal: 20, vm: 3}
+      Context switches: {metal: 9000, vm: 12000}
+      CPU migrations: {metal: 300, vm: 150}
+      Page faults: {metal: 7000, vm: 90}
+      Memory bandwidth:
+        {metal socket 0 read: 100e9, metal socket 0 write: 50e9, metal socket 1 read: 40e9, metal socket 1 write: 10e9}
+      Share of the limit: {}
+      Imbalance between sockets: {metal: 1.5}
+      Remote share of memory reads: {metal: 0.2}
+      Lowest IPC: {metal: 1.2}
+      LLC misses per thousand instructions: {metal: 6}
+      Branch misses per thousand instructions: {metal: 2}
+      Pipeline slots:
+        metal: [0.2, 0.5, 0.05, 0.25]
+      Effective frequency: {metal: 2.5e9}
+      Frequency against nominal: {metal: 1.25}
+      Power: {metal socket 0 package: 300, metal socket 0 dram: 25}
+  - choose: {socket_limit: 200}
+    panels:
+      Share of the limit: {metal socket 0: 0.75, metal socket 1: 0.25}
+  - choose: {node: arm}
+    panels:
+      What is missing, and why:
+        {topdown topdown-retiring not_supported: [1], topdown topdown-bad-speculation not_supported: [1],
+         branch not_configured: [1], numa not_configured: [1], frequency not_configured: [1],
+         memory-bandwidth not_configured: [1], power not_configured: [1], no_root: [1], no_node_label: [1]}
+
+fabric:
+  - menus:
+      node: [arm, efa, metal, vm]
+      device: [efa_0, mlx5_0, mlx5_1, roce0]
+    panels:
+      Traffic:
+        metal mlx5_0:1 receive: 20e9
+        metal mlx5_0:1 send: 5e9
+        metal mlx5_1:1 send: 0
+        arm roce0:1 send: 1.25e9
+        efa efa_0:1 send: 3e9
+      Share of the link:
+        metal mlx5_0:1 receive: 0.8
+        metal mlx5_0:1 send: 0.2
+        arm roce0:1 send: 0.1
+      Transmit wait:
+        metal mlx5_0:1: 7e5
+      Congestion notices and ECN marks:
+        arm roce0:1 np_cnp_sent: 40
+        arm roce0:1 RxECNMrkd: 90
+      Transmit discards:
+        metal mlx5_0:1: 3
+      Ports:
+        metal mlx5_0 1: [4, 200e9, 0]
+        metal mlx5_1 1: [1, 0, 9]
+        arm roce0 1: [4, 100e9, ~]
+      Saturated counters:
+        metal mlx5_0 1 port_rcv_errors: [1]
+        metal mlx5_1 1 port_xmit_wait: [1]
+      Link errors:
+        metal mlx5_0:1 symbol_error: 2
+        metal mlx5_1:1 link_downed: 0.01
+      Transport errors:
+        arm roce0:1 out_of_buffer: 6
+      What is missing, and why:
+        {no_ports: [1], no_node_metrics: [1], device_unread: [1], scrape_failed: [1], no_node_label: [1]}
+  - choose: {device: roce0}
+    panels:
+      Traffic:
+        arm roce0:1 send: 1.25e9
+
+health:
+  - menus:
+      node: [arm, efa, metal, vm]
+    panels:
+      Events that are not counted:
+        vm basic cycles no_pmu: [0]
+        vm basic instructions no_pmu: [0]
+        vm cache llc-misses no_pmu: [0]
+        arm topdown topdown-retiring not_supported: [0]
+        arm topdown topdown-bad-speculation not_supported: [0]
+      Exporters:
+        metal metal:9792: [1, 1, 1, 21, 40, 0]
+        arm arm:9792: [1, 0, 0, 10, 16384, 12]
+        vm vm:9792: [1, ~, ~, 4, ~, ~]
+        gone gone:9792: [0, ~, ~, ~, ~, ~]
+      Share measured, sockets: {metal memory-read: 0.5, metal energy-package: 1}
+      Least measured cgroups:
+        metal /crunch llc-misses: [0.54]
+        arm /web cycles: [0.8]
+      Counts given to the wrong cgroup: {metal overflows: 0.75, metal missed switches: 2}
+      CPU:
+        metal metal:9792 process: 0.001
+        metal metal:9792 at switches: 0.003
+      Memory:
+        metal metal:9792: 16e6
+      Time to read: {metal core: 0.004}
+      Versions: {1.0: [1], 1.1: [3]}
+      Engines: {shared: [1], per-cgroup: [1]}
+      CPUs: {GenuineIntel sapphirerapids false: [1], ARM neoverse-v2: [1]}
+      What is missing, and why: {scrape_failed: [1], no_node_label: [1]}
+  - choose: {event: cycles|llc-misses|task-clock}
+    panels:
+      # metal's containers: 46% of crunch's 200e6 unseen, of 248e6 with the sidecar's. arm's: 20% of 1.5e9, of 2e9.
+      Share measured, cgroups:
+        {metal llc-misses: 0.62903, metal cycles: 1, metal task-clock: 1, arm cycles: 0.85, arm llc-misses: 1,
+         arm task-clock: 1, vm task-clock: 1}
+  - choose: {node: vm}
+    menus:
+      event: [context-switches, cpu-migrations, cycles, instructions, llc-misses, page-faults, task-clock]
+    panels:
+      Versions: {1.0: [1]}

@@ -1,0 +1,213 @@
+# An invented fleet, scraped each minute for 1,200 s, or after `from` and up to `until`.
+#   events:  container_perf_events_total, per second
+#   series:  a gauge's value, or a counter's rate per second
+#   counted: events whose pmu_exporter_event_up is 1
+
+# metal: two sockets and every profile, with `scaling_ratio: inexact`.
+- target: &metal {node: metal, instance: "metal:9792", job: pmu}
+  counted: [task-clock, context-switches, cpu-migrations, page-faults, cycles, instructions, llc-misses, ref-cycles,
+            branch-misses, dtlb-walks, itlb-walks, local-dram-reads, remote-dram-reads, flops, topdown-slots,
+            topdown-frontend-bound, topdown-backend-bound, topdown-bad-speculation, topdown-retiring]
+  series:
+    up: 1
+    pmu_exporter_build_info{version="1.1"}: 1
+    pmu_exporter_engine_info{engine="shared"}: 1
+    pmu_cpu_info{vendor="GenuineIntel",microarchitecture="sapphirerapids",virtualized="false"}: 1
+    pmu_exporter_event_up{scope="uncore",event="memory-read",profile="memory-bandwidth"}: 1
+    pmu_exporter_event_up{scope="uncore",event="energy-package",profile="power"}: 1
+    pmu_exporter_config_last_reload_successful: 1
+    pmu_exporter_collector_success{collector="core"}: 1
+    pmu_exporter_collector_duration_seconds{collector="core"}: 0.004
+    pmu_exporter_cgroups{state="counted"}: 40
+    pmu_exporter_cgroups{state="lingering"}: 2
+    pmu_exporter_cgroups{state="dropped"}: 0
+    pmu_exporter_hook_seconds_total: 0.003
+    pmu_exporter_hook_overflows_total{buffer="counts"}: 0.5
+    pmu_exporter_hook_overflows_total{buffer="notices"}: 0.25
+    pmu_exporter_hook_missed_switches_total: 2
+    process_cpu_seconds_total: 0.001
+    process_resident_memory_bytes: 16e6
+    pmu_memory_traffic_bytes_total{socket="0",direction="read"}: 100e9
+    pmu_memory_traffic_bytes_total{socket="0",direction="write"}: 50e9
+    pmu_memory_traffic_bytes_total{socket="1",direction="read"}: 40e9
+    pmu_memory_traffic_bytes_total{socket="1",direction="write"}: 10e9
+    pmu_energy_joules_total{socket="0",domain="package"}: 300
+    pmu_energy_joules_total{socket="0",domain="dram"}: 25
+    container_perf_uncore_events_scaling_ratio{id="/",socket="0",pmu="uncore_imc_0",event="memory-read"}: 0.5
+- target: *metal
+  labels: {id: /, cgroup_kind: root}
+  events: {task-clock: 20e9, context-switches: 9000, cpu-migrations: 300, page-faults: 7000, cycles: 50e9,
+           instructions: 60e9, ref-cycles: 40e9, llc-misses: 360e6, branch-misses: 120e6, local-dram-reads: 40e6,
+           remote-dram-reads: 10e6, topdown-slots: 300e9, topdown-frontend-bound: 60e9, topdown-backend-bound: 150e9,
+           topdown-bad-speculation: 15e9, topdown-retiring: 75e9}
+- target: *metal
+  labels: &web {id: /old/web, cgroup_kind: container, namespace: shop, pod: web-7d9f8b6c5-x2k4q, container: web,
+                name: 0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef}
+  events: &web-events
+    {task-clock: 2e9, context-switches: 400, cpu-migrations: 20, page-faults: 1000, cycles: 6e9, instructions: 9e9,
+     ref-cycles: 4e9, llc-misses: 18e6, dtlb-walks: 4.5e6, itlb-walks: 0.9e6, local-dram-reads: 3e6,
+     remote-dram-reads: 1e6, topdown-slots: 36e9, topdown-frontend-bound: 9e9, topdown-backend-bound: 10.8e9,
+     topdown-bad-speculation: 1.8e9, topdown-retiring: 14.4e9}
+# The same work again, which must not count: in its pod, in a cgroup inside it, from a sidecar and from cAdvisor.
+- target: *metal
+  labels: {id: /old, cgroup_kind: pod, namespace: shop, pod: web-7d9f8b6c5-x2k4q}
+  events: *web-events
+- target: *metal
+  labels: {id: /old/web/worker, cgroup_kind: inside, namespace: shop, pod: web-7d9f8b6c5-x2k4q}
+  events: *web-events
+- target: {node: metal, instance: "sidecar:9792", job: sidecars}
+  labels: *web
+  events: *web-events
+- target: {node: metal, instance: "metal:10250", job: kubelet}
+  labels: {id: /old/web, namespace: shop, pod: web-7d9f8b6c5-x2k4q, container: web}
+  events: *web-events
+# The next revision, a noisy neighbour, one that barely runs, and one that lived for a second.
+- target: *metal
+  labels: {id: /new/web, cgroup_kind: container, namespace: shop, pod: web-5c8d7f9b4-m7n2p, container: web}
+  events: {task-clock: 1e9, cycles: 2.5e9, instructions: 3e9, llc-misses: 12e6}
+- target: *metal
+  labels: {id: /crunch, cgroup_kind: container, namespace: batch, pod: crunch-0, container: main}
+  events: {task-clock: 4e9, cycles: 10e9, instructions: 4e9, llc-misses: 200e6}
+  series:
+    container_perf_events_scaling_ratio{event="llc-misses"}: 0.54
+- target: *metal
+  labels: {id: /idle, cgroup_kind: container, namespace: batch, pod: idle-0, container: main}
+  events: {task-clock: 1e6, cycles: 2e6, instructions: 2e5, local-dram-reads: 0, remote-dram-reads: 0}
+- target: *metal
+  labels: {id: /once, cgroup_kind: container, namespace: batch, pod: once-b4x9z, container: main}
+  from: 599
+  until: 600
+  events: {task-clock: 0.8e9, page-faults: 700, cycles: 1e9, instructions: 2e9}
+
+# arm: `per_cpu`, and only part of topdown. Its config is invalid, and it has too many cgroups.
+- target: &arm {node: arm, instance: "arm:9792", job: pmu}
+  counted: [task-clock, context-switches, cpu-migrations, page-faults, cycles, instructions, llc-misses, topdown-slots,
+            topdown-frontend-bound, topdown-backend-bound]
+  series:
+    up: 1
+    pmu_exporter_build_info{version="1.1"}: 1
+    pmu_exporter_engine_info{engine="per-cgroup"}: 1
+    pmu_cpu_info{vendor="ARM",microarchitecture="neoverse-v2"}: 1
+    pmu_exporter_event_up{scope="core",event="topdown-retiring",profile="topdown",reason="not_supported"}: 0
+    pmu_exporter_event_up{scope="core",event="topdown-bad-speculation",profile="topdown",reason="not_supported"}: 0
+    pmu_exporter_config_last_reload_successful: 0
+    pmu_exporter_collector_success{collector="core"}: 1
+    pmu_exporter_collector_success{collector="infiniband"}: 0
+    pmu_exporter_cgroups{state="counted"}: 16384
+    pmu_exporter_cgroups{state="dropped"}: 12
+- target: *arm
+  labels: {id: /web, cgroup_kind: container, namespace: shop, pod: web-7d9f8b6c5-h8j5t, container: web, cpu: 0}
+  events: {task-clock: 0.75e9, cycles: 1.5e9, instructions: 3.5e9, llc-misses: 1.5e6}
+  series:
+    container_perf_events_scaling_ratio{event="cycles"}: 0.8
+    container_perf_events_scaling_ratio{event="task-clock"}: 1
+- target: *arm
+  labels: {id: /web, cgroup_kind: container, namespace: shop, pod: web-7d9f8b6c5-h8j5t, container: web, cpu: 1}
+  events: {task-clock: 0.25e9, cycles: 0.5e9, instructions: 0.5e9, llc-misses: 0.5e6}
+
+# vm: no PMU, and Docker. `burst` switches most now, but not over the time range.
+- target: &vm {node: vm, instance: "vm:9792", job: pmu}
+  counted: [task-clock, context-switches, cpu-migrations, page-faults]
+  series:
+    up: 1
+    pmu_exporter_build_info{version="1.0"}: 1
+    pmu_exporter_event_up{scope="core",event="cycles",profile="basic",reason="no_pmu"}: 0
+    pmu_exporter_event_up{scope="core",event="instructions",profile="basic",reason="no_pmu"}: 0
+    pmu_exporter_event_up{scope="core",event="llc-misses",profile="cache",reason="no_pmu"}: 0
+- target: *vm
+  labels: {id: /, cgroup_kind: root}
+  events: {task-clock: 3e9, context-switches: 12000, cpu-migrations: 150, page-faults: 90}
+- target: *vm
+  labels: {id: /docker/1, cgroup_kind: container, name: redis}
+  events: {task-clock: 0.5e9, context-switches: 5000, cpu-migrations: 100, page-faults: 10}
+- target: *vm
+  labels: {id: /docker/2, cgroup_kind: container, name: burst}
+  from: 900
+  events: {context-switches: 6000}
+
+# An exporter that does not answer, and one that was given no node.
+- target: {node: gone, instance: "gone:9792", job: pmu}
+  series: {up: 0}
+- target: {instance: "nameless:9792", job: plain}
+  series:
+    pmu_exporter_build_info{version="1.0"}: 1
+    container_perf_events_total{id="/",cgroup_kind="root",event="task-clock"}: 1e9
+
+# A Slurm job on all three nodes, one of its steps, and a job that lived for two seconds.
+- target: *metal
+  labels: &job {id: /job_4821, cgroup_kind: job, slurm_job_id: 4821}
+  events: {task-clock: 6e9, context-switches: 30, cpu-migrations: 1, page-faults: 100, cycles: 15e9, instructions: 30e9,
+           flops: 80e9, llc-misses: 90e6, dtlb-walks: 15e6, local-dram-reads: 9e6, remote-dram-reads: 1e6,
+           topdown-slots: 60e9, topdown-frontend-bound: 6e9, topdown-backend-bound: 30e9, topdown-bad-speculation: 3e9,
+           topdown-retiring: 21e9}
+- target: *arm
+  labels: *job
+  events: {task-clock: 4e9, context-switches: 20, cpu-migrations: 2, page-faults: 50, cycles: 10e9, instructions: 10e9,
+           llc-misses: 70e6, topdown-slots: 80e9, topdown-frontend-bound: 8e9, topdown-backend-bound: 54e9}
+- target: *vm
+  labels: *job
+  events: {task-clock: 2e9, context-switches: 10, cpu-migrations: 3, page-faults: 50}
+- target: *metal
+  labels: {id: /job_4821/step_0, cgroup_kind: step, slurm_job_id: 4821, slurm_step: 0}
+  events: {task-clock: 5e9, page-faults: 80, cycles: 12e9, instructions: 27e9}
+- target: *metal
+  labels: {id: /sEKNKTV3WPV500, cgroup_kind: job, slurm_sluid: sEKNKTV3WPV500}
+  from: 598
+  until: 600
+  events: {task-clock: 3e9, page-faults: 400, cycles: 8e9, instructions: 4e9}
+
+# metal's ports: one in use, with a stuck counter, and one that is down. Its node_exporter reports the first again.
+- target: *metal
+  labels: &mlx {device: mlx5_0, port: 1}
+  series:
+    pmu_infiniband_port_info{link_layer="InfiniBand"}: 1
+    pmu_infiniband_bytes_total{direction="receive"}: 20e9
+    pmu_infiniband_bytes_total{direction="send"}: 5e9
+    pmu_infiniband_counter_saturated{counter="port_rcv_errors"}: 1
+    pmu_infiniband_counter_saturated{counter="port_xmit_wait"}: 0
+- target: *metal
+  labels: *mlx
+  series: &port-counters
+    node_infiniband_state_id: 4
+    node_infiniband_rate_bytes_per_second: 25e9
+    node_infiniband_port_transmit_wait_total: 7e5
+    node_infiniband_port_discards_transmitted_total: 3
+    node_infiniband_symbol_error_total: 2
+    node_infiniband_link_downed_total: 0
+    node_infiniband_port_errors_received_total: 0
+- target: {node: metal, instance: "metal:9100", job: node}
+  labels: *mlx
+  series: *port-counters
+- target: {node: metal, instance: "metal:9100", job: node}
+  series: {up: 1, process_cpu_seconds_total: 0.02, process_resident_memory_bytes: 30e6}
+- target: *metal
+  labels: {device: mlx5_1, port: 1}
+  series:
+    pmu_infiniband_port_info{link_layer="InfiniBand"}: 1
+    pmu_infiniband_bytes_total{direction="send"}: 0
+    pmu_infiniband_counter_saturated{counter="port_xmit_wait"}: 1
+    node_infiniband_state_id: 1
+    node_infiniband_rate_bytes_per_second: 0
+    node_infiniband_port_transmit_wait_total: 0
+    node_infiniband_link_downed_total: 0.01
+# arm's RoCE port, whose node_infiniband_* come only from its node_exporter.
+- target: *arm
+  labels: &roce {device: roce0, port: 1}
+  series:
+    pmu_infiniband_port_info{link_layer="Ethernet"}: 1
+    pmu_infiniband_bytes_total{direction="send"}: 1.25e9
+    pmu_infiniband_hw_counter_total{counter="np_cnp_sent"}: 40
+    pmu_infiniband_hw_counter_total{counter="RxECNMrkd"}: 90
+    pmu_infiniband_hw_counter_total{counter="out_of_buffer"}: 6
+    pmu_infiniband_hw_counter_total{counter="packet_seq_err"}: 0
+    pmu_infiniband_hw_counter_total{counter="rx_write_requests"}: 5e4
+- target: {node: arm, instance: "arm:9100", job: node}
+  labels: *roce
+  series: {node_infiniband_state_id: 4, node_infiniband_rate_bytes_per_second: 12.5e9}
+# efa: nothing gives its node_infiniband_*, one adapter is not read, and no cgroup is counted.
+- target: {node: efa, instance: "efa:9792", job: pmu}
+  series:
+    pmu_exporter_build_info{version="1.1"}: 1
+    pmu_infiniband_port_info{device="efa_0",port="1"}: 1
+    pmu_infiniband_bytes_total{device="efa_0",port="1",direction="send"}: 3e9
+    pmu_exporter_infiniband_device_unread{device="efa_1",reason="timeout"}: 1

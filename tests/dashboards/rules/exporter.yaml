@@ -1,0 +1,84 @@
+rule_files: [../../../helm/pmu-exporter/rules/exporter.yaml]
+tests:
+  - name: faults
+    interval: 1m
+    input_series:
+      - {series: 'pmu_exporter_event_up{node="a",event="cycles",reason="no_pmu"}', values: 0x40}
+      - {series: 'pmu_exporter_event_up{instance="b:9792",event="cycles",profile="basic",reason="permission"}', values: 0x40}
+      - {series: 'container_perf_events_total{node="a",id="/",cgroup_kind="root",event="flops"}', values: 0+6000x40}
+      - {series: 'container_perf_events_total{node="a",id="/j",cgroup_kind="job",event="flops"}', values: 0+600x40}
+      - {series: 'container_perf_events_scaling_ratio{node="a",id="/j",cgroup_kind="job",event="flops"}', values: 0.125x40}
+      - {series: 'container_perf_uncore_events_scaling_ratio{node="a",pmu="cha_0",event="snoops"}', values: 0.2x40}
+      - {series: 'pmu_exporter_dropped_cgroups{node="a",reason="cgroups_max"}', values: 12x40}
+      - {series: 'pmu_exporter_config_last_reload_successful{node="a"}', values: 0x40}
+      - {series: 'pmu_exporter_collector_success{node="a",collector="infiniband"}', values: 0x40}
+    alert_rule_test:
+      - alertname: PmuEventNotCounted
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, event: cycles, reason: no_pmu}
+            exp_annotations:
+              summary: An event is not counted.
+              description: 'a does not count cycles: no_pmu. Run `pmu-exporter check` there for the remedy.'
+          - exp_labels: {severity: warning, instance: 'b:9792', event: cycles, profile: basic, reason: permission}
+            exp_annotations:
+              summary: An event is not counted.
+              description: 'b:9792 does not count cycles: permission. Run `pmu-exporter check` there for the remedy.'
+      - alertname: PmuHeavyMultiplexing
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: info, node: a, event: flops}
+            exp_annotations:
+              summary: An event's counts are mostly estimated.
+              description: a measures flops for 12.5% of the time. Count fewer events, or raise overhead.budget.
+          - exp_labels: {severity: info, node: a, event: snoops}
+            exp_annotations:
+              summary: An event's counts are mostly estimated.
+              description: a measures snoops for 20% of the time. Count fewer events, or raise overhead.budget.
+      - alertname: PmuCgroupsDropped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, reason: cgroups_max}
+            exp_annotations:
+              summary: Some cgroups have no series.
+              description: 'a counts 12 cgroups only in their ancestors: cgroups_max. Raise that limit, or select fewer cgroups.'
+      - alertname: PmuConfigInvalid
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a}
+            exp_annotations:
+              summary: The exporter's config is invalid.
+              description: a runs an earlier config, and would not start with this one. Its log has the error.
+      - alertname: PmuCollectorFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, collector: infiniband}
+            exp_annotations:
+              summary: A collector cannot read its source.
+              description: The infiniband collector fails on a. Its log has the error.
+
+  - name: what a host lacks of a profile, a pause, mild multiplexing and passing trouble
+    interval: 1m
+    input_series:
+      - {series: 'pmu_exporter_event_up{event="task-clock"}', values: 1x40}
+      - {series: 'pmu_exporter_event_up{event="cycles",profile="basic",reason="no_pmu"}', values: 0x40}
+      - {series: 'pmu_exporter_event_up{event="flops",profile="flops",reason="not_supported"}', values: 0x40}
+      - {series: 'pmu_exporter_event_up{event="r01c2",reason="paused"}', values: 0x40}
+      - {series: 'container_perf_events_total{id="/",cgroup_kind="root",event="cycles"}', values: 0+6000x40}
+      - {series: 'container_perf_events_scaling_ratio{id="/",cgroup_kind="root",event="cycles"}', values: 0.5x40}
+      # The busy job is exact, and so has no ratio. The other barely runs.
+      - {series: 'container_perf_events_total{id="/busy",cgroup_kind="job",event="cycles"}', values: 0+5000x40}
+      - {series: 'container_perf_events_total{id="/rare",cgroup_kind="job",event="cycles"}', values: 0+5x40}
+      - {series: 'container_perf_events_scaling_ratio{id="/rare",cgroup_kind="job",event="cycles"}', values: 0.01x40}
+      - {series: 'container_perf_events_total{id="/idle",cgroup_kind="service",event="cycles"}', values: 9x40}
+      - {series: 'container_perf_events_scaling_ratio{id="/idle",cgroup_kind="service",event="cycles"}', values: 0.01x40}
+      - {series: 'container_perf_uncore_events_scaling_ratio{event="snoops"}', values: 0.5x40}
+      - {series: 'pmu_exporter_dropped_cgroups{reason="cgroups_max"}', values: _x35 3x5}
+      - {series: pmu_exporter_config_last_reload_successful, values: 1x35 0x4}
+      - {series: 'pmu_exporter_collector_success{collector="core"}', values: 1x35 0x4}
+    alert_rule_test:
+      - {alertname: PmuEventNotCounted, eval_time: 40m, exp_alerts: []}
+      - {alertname: PmuHeavyMultiplexing, eval_time: 40m, exp_alerts: []}
+      - {alertname: PmuCgroupsDropped, eval_time: 40m, exp_alerts: []}
+      - {alertname: PmuConfigInvalid, eval_time: 40m, exp_alerts: []}
+      - {alertname: PmuCollectorFailing, eval_time: 40m, exp_alerts: []}
