@@ -28,27 +28,7 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 add_library(protozero INTERFACE)
 target_include_directories(protozero SYSTEM INTERFACE ${PROTOZERO_INCLUDE_DIR})
 
-# The packaged civetweb library has neither IPv6 nor unix sockets, so its source is compiled in.
-set(CIVETWEB_SOURCE_DIR "" CACHE PATH "civetweb 1.15 or 1.16; empty takes the apt source package")
-if(NOT CIVETWEB_SOURCE_DIR)
-  set(CIVETWEB_SOURCE_DIR ${PROJECT_BINARY_DIR}/civetweb)
-  if(NOT EXISTS ${CIVETWEB_SOURCE_DIR}/src/civetweb.c)
-    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/apt-source civetweb ${CIVETWEB_SOURCE_DIR}
-                    RESULT_VARIABLE failed)
-    if(failed)
-      message(FATAL_ERROR "Cannot get civetweb's source package from apt. Unpack civetweb 1.15 or "
-                          "1.16 and pass -DCIVETWEB_SOURCE_DIR=<its directory>.")
-    endif()
-  endif()
-endif()
-add_library(civetweb STATIC ${CIVETWEB_SOURCE_DIR}/src/civetweb.c)
-target_include_directories(civetweb SYSTEM PUBLIC ${CIVETWEB_SOURCE_DIR}/include)
-target_compile_definitions(civetweb PRIVATE
-  USE_IPV6 USE_X_DOM_SOCKET NO_SSL NO_CGI NO_FILES NO_CACHING NDEBUG
-  # Its threads wake this often, in milliseconds, to see whether they should stop.
-  SOCKET_TIMEOUT_QUANTUM=1000
-  # Its stop flag is a plain volatile otherwise, which is a data race.
-  STOP_FLAG_NEEDS_LOCK)
-set_target_properties(civetweb PROPERTIES UNITY_BUILD OFF)
-target_compile_options(civetweb PRIVATE -w -fno-sanitize=undefined)
-target_link_libraries(civetweb PUBLIC Threads::Threads)
+# Boost.Beast's HTTP parser, which is headers only.
+find_path(BEAST_INCLUDE_DIR boost/beast/http/basic_parser.hpp REQUIRED)
+add_library(http_library INTERFACE)
+target_include_directories(http_library SYSTEM INTERFACE ${BEAST_INCLUDE_DIR})

@@ -46,6 +46,13 @@ std::vector<Field> Field::items() const {
   return items;
 }
 
+std::vector<Field> Field::entries() const {
+  std::vector<Field> entries;
+  entries.reserve(node_->children.size());
+  for (const Node& entry : node_->children) entries.push_back(child(entry));
+  return entries;
+}
+
 Result<> Field::expect_keys(Names known) const {
   const std::string choices = fmt::to_string(fmt::join(known, ", "));
   if (node_->kind != Node::Kind::kMap) {
@@ -60,6 +67,21 @@ Result<> Field::expect_keys(Names known) const {
     child(entry).warn("unknown key, which is ignored", "the keys here are " + choices);
   }
   return {};
+}
+
+Result<> Field::expect_only(Names known) const {
+  PMU_TRY(expect_keys(known));
+  for (const Node& entry : node_->children) {
+    if (is_among(entry.key, known)) continue;
+    return child(entry).error("unknown key",
+                              fmt::format("the keys here are {}", fmt::join(known, ", ")));
+  }
+  return {};
+}
+
+Result<> Field::refuse_manifest() const {
+  if (!find("apiVersion") || !find("kind")) return {};
+  return error("this is a Kubernetes manifest", "give only the file that it holds under `data`");
 }
 
 Result<std::string> Field::text() const {

@@ -30,8 +30,15 @@ class Field {
   /// A list's items. A single value stands for a list of one.
   [[nodiscard]] std::vector<Field> items() const;
 
+  /// A map's entries, null ones too.
+  [[nodiscard]] std::vector<Field> entries() const;
+
   /// Requires a map. An unknown key close to a known one is an error, and any other a warning.
   Result<> expect_keys(Names known) const;
+  /// Requires a map with no unknown key.
+  Result<> expect_only(Names known) const;
+  /// Refuses a whole ConfigMap or Secret in place of the file that it holds.
+  Result<> refuse_manifest() const;
   Result<std::string> text() const;
   Result<bool> boolean() const;
   Result<std::uint64_t> integer(std::uint64_t lowest, std::uint64_t highest) const;

@@ -12,6 +12,10 @@ std::string ListenAddress::text() const {
   return socket_path.empty() ? fmt::format("{}:{}", host, port) : "unix:" + socket_path;
 }
 
+std::string ListenAddress::bare_host() const {
+  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
+}
+
 bool ListenAddress::is_local() const {
   in_addr ipv4{};
   if (::inet_pton(AF_INET, host.c_str(), &ipv4) == 1)
@@ -28,8 +32,8 @@ Result<ListenAddress> parse_listen_address(std::string_view text) {
   if (text.starts_with("unix:")) {
     std::string_view path = text.substr(5);
     if (path.starts_with("///")) path.remove_prefix(2);
-    // civetweb takes its addresses as one list with commas, and spends a byte on a prefix.
-    constexpr std::size_t kLongestPath = sizeof(sockaddr_un::sun_path) - 2;
+    // A comma separates addresses.
+    constexpr std::size_t kLongestPath = sizeof(sockaddr_un::sun_path) - 1;
     if (path.empty() || path.size() > kLongestPath || path.find(',') != std::string_view::npos) {
       return invalid(fmt::format("give a path of 1 to {} bytes without a comma", kLongestPath));
     }

@@ -17,6 +17,8 @@ struct ListenAddress {
   std::string socket_path;
 
   [[nodiscard]] std::string text() const;
+  /// Without brackets.
+  [[nodiscard]] std::string bare_host() const;
   /// Whether only this machine can connect: a unix socket, or a host that is loopback alone.
   [[nodiscard]] bool is_local() const;
 };

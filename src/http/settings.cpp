@@ -1,12 +1,13 @@
 #include "http/settings.h"
 
+#include "http/web_config_file.h"
+
 namespace pmu {
 
 Result<bool> requires_credentials(const HttpSettings& settings) {
-  if (settings.config_file.empty()) return false;
-  return Error{.reason = Reason::kInvalidInput,
-               .what = "--web.config.file",
-               .cause = "this build cannot read it"};
+  const auto file = WebConfigFile::open(settings.config_file);
+  PMU_TRY(file);
+  return file->current().requires_credentials();
 }
 
 }  // namespace pmu

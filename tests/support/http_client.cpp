@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include <array>
+#include <cerrno>
 
 namespace pmu::test {
 
@@ -18,15 +19,32 @@ Fd connect_to(int port) {
   return socket;
 }
 
-Reply http_get(int port, const std::string& target, const std::string& headers) {
-  const Fd socket = connect_to(port);
-  const std::string request = fmt::format("GET {} HTTP/1.0\r\n{}\r\n", target, headers);
-  if (::send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL) < 0) return {};
+bool send_text(const Fd& socket, std::string_view bytes) {
+  return ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL) == std::ssize(bytes);
+}
+
+std::string receive_text(const Fd& socket, std::string_view end) {
+  const timeval patience{.tv_sec = 120};
+  ::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   std::string text;
   std::array<char, 65536> buffer;
-  for (ssize_t length = 0; (length = ::read(socket.get(), buffer.data(), buffer.size())) > 0;) {
+  while (end.empty() || text.find(end) == std::string::npos) {
+    const ssize_t length = ::read(socket.get(), buffer.data(), buffer.size());
+    if (length < 0 && errno == EINTR) continue;
+    if (length <= 0) break;
     text.append(buffer.data(), length);
   }
+  return text;
+}
+
+Reply http_get(int port, const std::string& target, const std::string& headers) {
+  return http_raw(port, fmt::format("GET {} HTTP/1.0\r\n{}\r\n", target, headers));
+}
+
+Reply http_raw(int port, const std::string& request) {
+  const Fd socket = connect_to(port);
+  if (!send_text(socket, request)) return {};
+  const std::string text = receive_text(socket);
   const std::size_t end_of_head = text.find("\r\n\r\n");
   if (end_of_head == std::string::npos) return {};
   return {.status = std::stoi(text.substr(text.find(' '), 4)),
