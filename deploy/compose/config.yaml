@@ -1,0 +1,3 @@
+profiles: [basic, cache]
+cgroups:
+  select: [root, containers, services]

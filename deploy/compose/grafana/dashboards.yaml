@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: pmu-exporter
+    folder: pmu-exporter
+    type: file
+    options:
+      path: /usr/share/pmu-exporter/dashboards

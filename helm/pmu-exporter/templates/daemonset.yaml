@@ -1,0 +1,160 @@
+{{- $web := include "pmu-exporter.webConfig" . }}
+{{- $captures := .Values.captures }}
+{{- if and $captures.enabled (not .Values.basicAuth.users) (not $captures.allowUnauthenticated) }}
+{{- fail "captures.enabled would let any pod count any other: set basicAuth.users, or else captures.allowUnauthenticated" }}
+{{- end }}
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  {{- include "pmu-exporter.metadata" . | nindent 2 }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "pmu-exporter.selector" . | nindent 6 }}
+  updateStrategy:
+    {{- toYaml .Values.updateStrategy | nindent 4 }}
+  template:
+    {{- /* Nothing here may depend on `config`: the exporter reloads it, and keeps its totals. */}}
+    metadata:
+      labels:
+        {{- include "pmu-exporter.selector" . | nindent 8 }}
+        {{- with .Values.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- if or $web .Values.podAnnotations }}
+      annotations:
+        {{- if $web }}
+        checksum/web-config: {{ sha256sum $web }}
+        {{- end }}
+        {{- with .Values.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- end }}
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      {{- range $key := list "serviceAccountName" "priorityClassName" "hostNetwork" "nodeSelector" "affinity" "tolerations" }}
+      {{- with get $.Values $key }}
+      {{- toYaml (dict $key .) | nindent 6 }}
+      {{- end }}
+      {{- end }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+      containers:
+        - name: pmu-exporter
+          image: "{{ .Values.image.repository }}:{{ default .Chart.AppVersion .Values.image.tag }}"
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - --config.file=/etc/pmu-exporter/config/config.yaml
+            - --web.listen-address=:{{ .Values.port }}
+            - --path.rootfs=/host
+            - --path.sysfs=/host/sys
+            - --path.cgroupfs=/host/sys/fs/cgroup
+            - --log.level={{ .Values.logLevel }}
+            {{- if $web }}
+            - --web.config.file=/etc/pmu-exporter/web/web.yaml
+            {{- end }}
+            {{- with .Values.runtimeSocket }}
+            - {{ printf "--runtime.socket=/runtime/%s" (base .) | quote }}
+            {{- end }}
+            {{- if not .Values.nodeInfinibandMetrics }}
+            - --no-collector.infiniband.node-metrics
+            {{- end }}
+            {{- if $captures.enabled }}
+            - --web.enable-captures
+            - --captures.max-size={{ int64 $captures.maxSizeMiB }}MiB
+            {{- if $captures.allowUnauthenticated }}
+            - --web.allow-unauthenticated-captures
+            {{- end }}
+            {{- end }}
+            {{- with .Values.extraArgs }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          ports:
+            - name: metrics
+              containerPort: {{ .Values.port }}
+          readinessProbe:
+            {{- include "pmu-exporter.probe" (dict "chart" . "path" "/-/ready") | nindent 12 }}
+          livenessProbe:
+            {{- include "pmu-exporter.probe" (dict "chart" . "path" "/-/healthy") | nindent 12 }}
+            failureThreshold: 6
+          resources:
+            {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            {{- include "pmu-exporter.securityContext" . | nindent 12 }}
+          volumeMounts:
+            - name: config
+              mountPath: /etc/pmu-exporter/config
+              readOnly: true
+            - name: sys
+              mountPath: /host/sys
+              {{- include "pmu-exporter.readOnly" . | nindent 14 }}
+            - name: cgroup
+              mountPath: /host/sys/fs/cgroup
+              {{- include "pmu-exporter.readOnly" . | nindent 14 }}
+            - name: pod-logs
+              mountPath: /host/var/log/pods
+              readOnly: true
+            - name: container-logs
+              mountPath: /host/var/log/containers
+              readOnly: true
+            {{- if $web }}
+            - name: web
+              mountPath: /etc/pmu-exporter/web
+              readOnly: true
+            {{- end }}
+            {{- if .Values.tls.secretName }}
+            - name: tls
+              mountPath: /etc/pmu-exporter/tls
+              readOnly: true
+            {{- end }}
+            {{- if .Values.runtimeSocket }}
+            - name: runtime
+              mountPath: /runtime
+              readOnly: true
+              {{- /* Otherwise this pod would pin the file systems of the containers that it saw. */}}
+              mountPropagation: HostToContainer
+            {{- end }}
+            {{- if $captures.enabled }}
+            - name: captures
+              mountPath: /var/lib/pmu-exporter
+            {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+      volumes:
+        - name: config
+          configMap:
+            name: {{ include "pmu-exporter.fullname" . }}
+        - name: sys
+          hostPath: {path: /sys, type: Directory}
+        - name: cgroup
+          hostPath: {path: /sys/fs/cgroup, type: Directory}
+        - name: pod-logs
+          hostPath: {path: /var/log/pods, type: Directory}
+        - name: container-logs
+          hostPath: {path: /var/log/containers, type: Directory}
+        {{- if $web }}
+        - name: web
+          secret:
+            secretName: {{ include "pmu-exporter.fullname" . }}-web
+        {{- end }}
+        {{- with .Values.tls.secretName }}
+        - name: tls
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
+        {{- with .Values.runtimeSocket }}
+        {{- /* The directory, because a runtime that restarts makes a new socket. */}}
+        - name: runtime
+          hostPath: {path: {{ dir . | quote }}, type: Directory}
+        {{- end }}
+        {{- if $captures.enabled }}
+        - name: captures
+          emptyDir: {}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
