@@ -1,1 +1,60 @@
-# The packages that CPack makes.
+# What is installed beside the program, and the packages that CPack makes of it.
+set(shared ${CMAKE_INSTALL_DATADIR}/pmu-exporter)
+install(FILES deploy/systemd/pmu-exporter.service DESTINATION lib/systemd/system)
+install(DIRECTORY helm/pmu-exporter/dashboards helm/pmu-exporter/rules deploy/prometheus deploy/slurm
+        DESTINATION ${shared} USE_SOURCE_PERMISSIONS)
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+# Only a package manager can keep the administrator's changes to these.
+install(FILES config/default.yaml DESTINATION /etc/pmu-exporter RENAME config.yaml
+        COMPONENT settings EXCLUDE_FROM_ALL)
+install(FILES deploy/systemd/environment DESTINATION /etc/default RENAME pmu-exporter
+        COMPONENT settings EXCLUDE_FROM_ALL)
+
+# The RPM and the tarball bring the libraries that other distributions lack, or have in other
+# versions. The C and C++ runtimes, zlib and OpenSSL stay the system's.
+set(bundled "^lib(bpf|crypt|elf|fmt|isal|ncursesw|nghttp2|pfm|prometheus-cpp-core|re2|spdlog|tinfo|yaml-cpp)[.]so")
+install(CODE "
+  set(root \$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX})
+  execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/copy-libraries\" \"$<TARGET_FILE:pmu-exporter>\"
+                  \${root}/lib/pmu-exporter \${root}/${CMAKE_INSTALL_DOCDIR}/libraries \"${bundled}\"
+                  OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)"
+  COMPONENT bundled EXCLUDE_FROM_ALL)
+set_target_properties(pmu-exporter PROPERTIES
+  INSTALL_RPATH $ORIGIN/../lib/pmu-exporter BUILD_WITH_INSTALL_RPATH ON)
+# An RPATH, unlike a RUNPATH, also serves the libraries of those libraries.
+target_link_options(pmu-exporter PRIVATE LINKER:--disable-new-dtags)
+
+set(CPACK_GENERATOR DEB RPM TGZ)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageContents.cmake)
+set(CPACK_PACKAGE_FILE_NAME pmu-exporter-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_VENDOR pmu-exporter)
+set(CPACK_PACKAGE_CONTACT pmu-exporter CACHE STRING "The packages' maintainer: NAME <ADDRESS>")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Prometheus exporter of hardware counters per cgroup")
+set(CPACK_PACKAGE_DESCRIPTION "It exports perf_event counters for each container, job and service,
+uncore counters for each socket, and InfiniBand counters for each port.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(scripts ${PROJECT_SOURCE_DIR}/deploy/packages)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS init-system-helpers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+  ${scripts}/conffiles ${scripts}/postinst ${scripts}/prerm ${scripts}/postrm)
+
+set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
+set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
+set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE ${scripts}/rpm-preun)
+set(CPACK_RPM_POST_TRANS_SCRIPT_FILE ${scripts}/rpm-posttrans)
+set(CPACK_RPM_USER_FILELIST
+  "%config(noreplace) /etc/pmu-exporter/config.yaml" "%config(noreplace) /etc/default/pmu-exporter")
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /etc/default /usr/lib/systemd /usr/lib/systemd/system)
+set(CPACK_RPM_SPEC_MORE_DEFINE "%global __provides_exclude ${bundled}
+%global __requires_exclude ${bundled}
+%global _build_id_links none")
+include(CPack)

@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(deploy_test ${sources})
+target_link_libraries(deploy_test PRIVATE test_support GTest::gmock_main PkgConfig::yaml_cpp)
+target_compile_definitions(deploy_test PRIVATE PMU_VERSION="${PROJECT_VERSION}")
+add_dependencies(deploy_test pmu-exporter)
+gtest_discover_tests(deploy_test TEST_PREFIX deploy. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
