@@ -48,10 +48,14 @@ TEST_F(ArmLibrary, ScalesEventsThatTakeTurns) {
 TEST_F(ArmLibrary, GivesNoEstimateForAnEventThatNeverRan) {
   perf_event_attr pinned = attributes_of("instructions").at(0);
   pinned.pinned = 1;
-  std::vector<Event> events{"instructions"};
+  std::vector<Event> events;
+  events.reserve(7);
   for (int i = 0; i < 7; ++i) events.emplace_back(fmt::format("pinned{}", i), pinned);
-  const Counts counts = count(events, spin(std::chrono::milliseconds{20}));
-  EXPECT_EQ(counts.at("instructions").scaled, std::nullopt);
+  Counts crowded_out;
+  const Counts counts = count(
+      events, [&] { crowded_out = count({"instructions"}, spin(std::chrono::milliseconds{20})); });
+  EXPECT_GT(crowded_out[0].time_enabled.count(), 0);
+  EXPECT_EQ(crowded_out[0].scaled, std::nullopt);
   EXPECT_GT(counts.at("pinned0").scaled, 0);
   EXPECT_EQ(counts.at("pinned6").scaled, std::nullopt);
 }

@@ -19,12 +19,13 @@ using testing::StartsWith;
 /// One fault for each page, also under a sanitizer.
 __attribute__((no_sanitize("address", "thread"))) void fault(std::size_t pages) {
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
-  static void* const memory =
+  void* const memory =
       ::mmap(nullptr, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   for (std::size_t i = 0; i < pages; ++i) {
     *static_cast<volatile char*>(memory) = 1;
     ::madvise(memory, page, MADV_DONTNEED);
   }
+  ::munmap(memory, page);
 }
 
 std::vector<int> allowed_cpus() {

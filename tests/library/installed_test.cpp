@@ -41,7 +41,7 @@ class Installed : public Countable {
 
 TEST_F(Installed, ServesAProgramThatFindsItWithCMake) {
   succeed({PMU_CMAKE, "-S", files_.path("source"), "-B", files_.path("build"), "-GNinja",
-           "-DCMAKE_CXX_COMPILER=" PMU_COMPILER, "-DCMAKE_CXX_FLAGS=" + flags_,
+           std::string{"-DCMAKE_CXX_COMPILER="} + PMU_COMPILER, "-DCMAKE_CXX_FLAGS=" + flags_,
            "-DCMAKE_PREFIX_PATH=" + prefix_});
   succeed({PMU_CMAKE, "--build", files_.path("build")});
   expect_to_count({files_.path("build/consumer")});
