@@ -99,8 +99,8 @@ void Lobby::handle(int descriptor) {
 }
 
 void Lobby::accept_from(int listener) {
-  const bool full = seats_.size() >= (short_of_descriptors_ ? kFewestSeats : kMaxConnections);
-  if (full && !evict_oldest()) return set_accepting(false);
+  if (seats_.size() < kFewestSeats) capacity_ = kMaxConnections;
+  if (seats_.size() >= capacity_ && !evict_oldest()) return set_accepting(false);
   auto config = callbacks_.current_config();
   Fd socket{::accept4(listener, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
   if (!socket) {
@@ -108,7 +108,7 @@ void Lobby::accept_from(int listener) {
     return;
   }
   const int descriptor = socket.get();
-  short_of_descriptors_ = is_near_limit(descriptor);
+  if (is_near_limit(descriptor)) capacity_ = std::max(seats_.size() + 1, kFewestSeats);
   if (!watch(EPOLL_CTL_ADD, descriptor, EPOLLIN)) return;
   const Instant now = Clock::now();
   seats_[descriptor] = {

@@ -64,7 +64,8 @@ class Lobby {
   Doorbell doorbell_;
   /// By descriptor.
   std::map<int, Seat> seats_;
-  bool short_of_descriptors_ = false;
+  /// Lower while descriptors are short.
+  std::size_t capacity_ = kMaxConnections;
   Instant accept_again_ = Instant::max();
   std::mutex mutex_;
   std::vector<int> returned_;
