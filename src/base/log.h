@@ -17,7 +17,8 @@ namespace pmu {
 enum class LogLevel { kDebug, kInfo, kWarn, kError };
 enum class LogFormat { kLogfmt, kJson };
 
-/// Writes one structured line a message. Safe to use from any thread.
+/// Writes one structured line a message. Safe to use from any thread. Lines are dropped in a flood
+/// and while nobody reads them, and the next line of their level says how many.
 class Log {
  public:
   struct Field {
@@ -32,7 +33,10 @@ class Log {
   void write(LogLevel level, const Error& error, Fields fields = {}) const;
 
  private:
+  class Valve;
+
   std::shared_ptr<spdlog::logger> logger_;
+  std::shared_ptr<Valve> valve_;
   LogFormat format_;
 };
 
