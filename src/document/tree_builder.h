@@ -19,6 +19,8 @@ class TreeBuilder {
   bool close();
   /// Adds a finished node: in a map, a key and then its value.
   bool add(Node node);
+  /// Counts a copy that is kept outside the tree against its size.
+  bool allow_copy(const Node& node) { return admit(node, 0); }
   bool refuse(int line, std::string cause, std::string remedy);
 
   /// The innermost list or map that is still open.

@@ -2,8 +2,9 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
+#include <istream>
 #include <map>
-#include <sstream>
 
 #include "base/text.h"
 #include "document/parsers.h"
@@ -19,10 +20,44 @@ int line_of(const YAML::Mark& mark) {
   return std::max(mark.line, 0) + 1;
 }
 
+/// yaml-cpp holds all the tokens of a value in brackets before it reports one, at some hundred
+/// bytes each. So its input ends early when it has read too much punctuation without a report.
+class RationedInput final : public std::streambuf {
+ public:
+  explicit RationedInput(std::string text) : text_(std::move(text)) {}
+
+  void note_report() { marks_ = 0; }
+  /// The line at which the input was cut short.
+  [[nodiscard]] std::optional<int> cut() const { return cut_; }
+
+ private:
+  int_type underflow() override {
+    constexpr std::size_t kBlockBytes = 4096;
+    constexpr std::ptrdiff_t kMaxMarks = 65536;
+    if (cut_ || given_ == text_.size()) return traits_type::eof();
+    char* block = text_.data() + given_;
+    if (marks_ > kMaxMarks) {
+      cut_ = static_cast<int>(std::count(text_.data(), block, '\n')) + 1;
+      return traits_type::eof();
+    }
+    given_ = std::min(given_ + kBlockBytes, text_.size());
+    setg(text_.data(), block, text_.data() + given_);
+    marks_ += std::count_if(block, egptr(), [](char letter) {
+      return std::string_view{"[]{},:?&*!'\""}.find(letter) != std::string_view::npos;
+    });
+    return traits_type::to_int_type(*block);
+  }
+
+  std::string text_;
+  std::size_t given_ = 0;
+  std::ptrdiff_t marks_ = 0;
+  std::optional<int> cut_;
+};
+
 /// Takes yaml-cpp's events rather than its tree, which accepts duplicate keys and cyclic aliases.
 class YamlEvents final : public YAML::EventHandler {
  public:
-  explicit YamlEvents(TreeBuilder& tree) : tree_(tree) {}
+  YamlEvents(TreeBuilder& tree, RationedInput& input) : tree_(tree), input_(input) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     // On a stray comma yaml-cpp reports an empty document at the same place for ever.
@@ -64,7 +99,8 @@ class YamlEvents final : public YAML::EventHandler {
   void OnMapEnd() override { close(); }
 
  private:
-  static void require(bool accepted) {
+  void require(bool accepted) {
+    input_.note_report();
     if (!accepted) throw Refused{};
   }
 
@@ -76,8 +112,14 @@ class YamlEvents final : public YAML::EventHandler {
     has_content_ = true;
   }
 
+  void remember(const Node& node, YAML::anchor_t anchor) {
+    if (anchor == YAML::NullAnchor) return;
+    require(tree_.allow_copy(node));
+    anchored_[anchor] = node;
+  }
+
   void add(Node node, YAML::anchor_t anchor) {
-    if (anchor != YAML::NullAnchor) anchored_[anchor] = node;
+    remember(node, anchor);
     require(tree_.add(std::move(node)));
   }
 
@@ -88,12 +130,13 @@ class YamlEvents final : public YAML::EventHandler {
   }
 
   void close() {
-    if (anchors_.back() != YAML::NullAnchor) anchored_[anchors_.back()] = tree_.innermost();
+    remember(tree_.innermost(), anchors_.back());
     anchors_.pop_back();
     require(tree_.close());
   }
 
   TreeBuilder& tree_;
+  RationedInput& input_;
   std::vector<YAML::anchor_t> anchors_;  // of the open lists and maps
   std::map<YAML::anchor_t, Node> anchored_;
   int document_start_ = -1;
@@ -123,13 +166,21 @@ Result<Node> parse_yaml(const std::string& text, std::string_view name) {
     tree.refuse(*line, "this line is indented with a tab", "indent YAML with spaces");
     return std::move(tree).finish();
   }
+  RationedInput rationed{text};
+  const auto refuse_if_cut = [&] {
+    if (!rationed.cut()) return;
+    tree.refuse(*rationed.cut(), "one value has more than the limit of 65,536 punctuation marks",
+                "close its brackets and quotes, or make it shorter");
+  };
   try {
-    std::istringstream input{text};
+    std::istream input{&rationed};
     YAML::Parser parser{input};
-    YamlEvents events{tree};
+    YamlEvents events{tree, rationed};
     while (parser.HandleNextDocument(events)) {
     }
+    refuse_if_cut();
   } catch (const YAML::Exception& error) {
+    refuse_if_cut();
     tree.refuse(line_of(error.mark), "invalid YAML: " + to_valid_utf8(error.msg),
                 "check the indentation, quotes and brackets up to here");
   } catch (const Refused&) {  // NOLINT(bugprone-empty-catch): the builder holds the error

@@ -41,6 +41,12 @@ TEST(Document, ReadsTheSameTreeHoweverItWasSaved) {
   }
 }
 
+TEST(Document, ReadsALongFileWhole) {
+  std::string text;
+  for (int i = 0; i < 15000; ++i) text += fmt::format("k{}: ['a', 'b']\n", i);
+  EXPECT_THAT(read(text), testing::EndsWith(" k14999=(a b))"));
+}
+
 TEST(Document, KeepsScalarsAsWritten) {
   EXPECT_EQ(read("[010, 0x10, 1e3, no]"), "(010 0x10 1e3 no)");
 }
@@ -85,6 +91,13 @@ TEST(Document, RefusesWhatWouldExhaustIt) {
     bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", i, i - 1);
   }
   EXPECT_THAT(read(bomb), HasSubstr("expands to more than"));
+  // Each anchor keeps a copy of all that is inside it.
+  std::string anchors = "a: ";
+  for (int i = 0; i < 28; ++i) anchors += fmt::format("&a{} [", i);
+  for (int i = 0; i < 10000; ++i) anchors += "x,";
+  EXPECT_THAT(read(anchors + std::string(28, ']')), HasSubstr("expands to more than"));
+  EXPECT_THAT(read("a: 1\nb: '" + std::string(100000, ',') + "'"),
+              testing::AllOf(StartsWith("f:2"), HasSubstr("65,536")));
 }
 
 }  // namespace
