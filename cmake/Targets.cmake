@@ -14,6 +14,20 @@ target_compile_options(pmu_options INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
   $<$<BOOL:${PMU_WERROR}>:-Werror>)
 
+# Hardening, whatever the compiler's defaults are. Fortification needs the optimiser.
+add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
+if(CMAKE_BUILD_TYPE MATCHES "Rel" AND NOT PMU_SANITIZERS)
+  set(in_src $<STREQUAL:$<TARGET_PROPERTY:SOURCE_DIR>,${PROJECT_SOURCE_DIR}/src>)
+  add_compile_options(-fstack-protector-strong
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fstack-clash-protection>
+    $<$<NOT:$<BOOL:$<TARGET_PROPERTY:POSITION_INDEPENDENT_CODE>>>:-fPIE>)
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-pie>)
+  # A packager's own level stands.
+  if(NOT CMAKE_CXX_FLAGS MATCHES _FORTIFY_SOURCE)
+    add_compile_options($<${in_src}:-U_FORTIFY_SOURCE> $<${in_src}:-D_FORTIFY_SOURCE=2>)
+  endif()
+endif()
+
 # pmu_library(FOLDER USES folders... LINKS libraries...): the target of one folder under src/.
 function(pmu_library folder)
   cmake_parse_arguments(ARG "" "" "USES;LINKS" ${ARGN})
