@@ -29,6 +29,28 @@ bool Pattern::matches(std::string_view text) const {
                                    : RE2::PartialMatch(shown, *expression_);
 }
 
+std::vector<std::string> Pattern::group_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, index] : expression_->NamedCapturingGroups()) names.push_back(name);
+  return names;
+}
+
+std::vector<std::pair<std::string, std::string>> Pattern::named_groups_in(
+    std::string_view text) const {
+  const std::string shown = to_valid_utf8(text);
+  std::vector<re2::StringPiece> groups(expression_->NumberOfCapturingGroups() + 1);
+  std::vector<std::pair<std::string, std::string>> named;
+  if (!expression_->Match(shown, 0, shown.size(),
+                          extent_ == Extent::kWhole ? RE2::ANCHOR_BOTH : RE2::UNANCHORED,
+                          groups.data(), static_cast<int>(groups.size()))) {
+    return named;
+  }
+  for (const auto& [index, name] : expression_->CapturingGroupNames()) {
+    named.emplace_back(name, std::string{groups[index].begin(), groups[index].end()});
+  }
+  return named;
+}
+
 bool Filter::admits(std::string_view name) const {
   const auto matches = [name](const Pattern& pattern) { return pattern.matches(name); };
   return (include.empty() || std::ranges::any_of(include, matches)) &&

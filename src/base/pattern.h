@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/result.h"
@@ -21,6 +23,10 @@ class Pattern {
   static Result<Pattern> compile(std::string_view expression, Extent extent);
 
   [[nodiscard]] bool matches(std::string_view text) const;
+  [[nodiscard]] std::vector<std::string> group_names() const;
+  /// The name and the text of each named group; none unless it matches.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> named_groups_in(
+      std::string_view text) const;
 
  private:
   Pattern(std::shared_ptr<const re2::RE2> expression, Extent extent)

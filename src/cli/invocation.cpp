@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "base/version.h"
 #include "cli/capture_flags.h"
@@ -110,6 +111,16 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
   add_path("--path.procfs", host.paths.procfs, "The host's /proc");
   add_path("--path.cgroupfs", host.paths.cgroupfs,
            "The cgroup tree, or a directory of mounts; by default found from the mount table");
+  add_path("--path.rootfs", host.names.rootfs, "The host's /, for its log directories and sockets");
+  app.add_option("--runtime.socket", host.names.sockets,
+                 "A CRI, Docker or Podman socket, in place of the usual ones; may be repeated")
+      ->transform([](const std::string& text) {
+        return text.starts_with("unix://") ? text.substr(std::strlen("unix://")) : text;
+      })
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->delimiter(',')
+      ->default_str("");
   add_path("--path.event-tables", host.paths.event_tables,
            "Event names, laid out as intel/perfmon or as the kernel's pmu-events");
   app.add_option("--cpuid", host.cpuid, "Resolve events as on this CPU: GenuineIntel-6-8F-8")
@@ -218,6 +229,10 @@ std::variant<Invocation, ExitStatus> parse_invocation(int count, const char* con
     apply_environment(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kUsage;
+  }
+  const char* const* end = arguments + count;
+  if (const auto* dashes = std::find(arguments, end, std::string_view{"--"}); dashes != end) {
+    invocation.after_dashes.assign(dashes + 1, end);
   }
   invocation.exporter.scrape.sysfs = invocation.exporter.host.paths.sysfs;
   invocation.exporter.scrape.procfs = invocation.exporter.host.paths.procfs;

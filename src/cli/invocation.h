@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "daemon/daemon.h"
 
@@ -15,6 +16,8 @@ class Command;
 /// All that the flags and the environment say.
 struct Invocation {
   std::shared_ptr<Command> command;
+  /// The arguments after `--`, exactly. CLI11 would split one such as `[ -f a,b ]`.
+  std::vector<std::string> after_dashes;
   std::string config_file;
   /// The config file fills in the rest.
   ExporterSettings exporter;

@@ -21,7 +21,10 @@ class ScrapeCommand final : public Command {
       return ExitStatus::kFailure;
     }
     const ExporterSettings& settings = invocation.exporter;
-    (*monitor)->start(settings.counting, settings.host, log);
+    // There is no later scrape for a series to wait for.
+    CountingSettings counting = settings.counting;
+    counting.labels.wait = {};
+    (*monitor)->start(std::move(counting), settings.host, log);
     // Answered once the counters run, which is when the wait should begin.
     (*monitor)->snapshot({.core = false, .uncore = false});
     std::this_thread::sleep_for(wait_);

@@ -14,6 +14,10 @@ constexpr Family kEngine{"pmu_exporter_engine_info", kGauge, "The engine that co
 constexpr Family kCgroups{"pmu_exporter_cgroups", kGauge, "Cgroups, by what is done with them."};
 constexpr Family kDropped{"pmu_exporter_dropped_cgroups", kGauge,
                           "Cgroups that have no series of their own, by reason."};
+constexpr Family kAwaitingName{"pmu_exporter_cgroups_awaiting_name", kGauge,
+                               "Cgroups that are counted, but held back until their names come."};
+constexpr Family kNameSource{"pmu_exporter_name_source_up", kGauge,
+                             "1 when the source of names answered its last lookup."};
 constexpr Family kHookTime{"pmu_exporter_hook_seconds_total", MetricType::kCounter,
                            "CPU time that the shared engine takes at switches."};
 constexpr Family kReadTime{"pmu_exporter_hook_read_seconds_total", MetricType::kCounter,
@@ -59,6 +63,7 @@ void describe_cgroups(OwnMetrics& metrics, const CgroupCensus& census) {
   metrics.set(kCgroups, {{"state", "counted"}}, static_cast<double>(census.counted));
   metrics.set(kCgroups, {{"state", "lingering"}}, static_cast<double>(census.lingering));
   metrics.set(kCgroups, {{"state", "dropped"}}, dropped);
+  metrics.set(kAwaitingName, {}, static_cast<double>(census.awaiting_name));
 }
 
 void describe_hook(OwnMetrics& metrics, const HookStatistics& hook) {
@@ -84,6 +89,10 @@ void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot) {
   metrics.set(kReloaded, {}, snapshot.last_reload_successful ? 1 : 0);
   if (snapshot.cgroups) describe_cgroups(metrics, *snapshot.cgroups);
   if (snapshot.hook) describe_hook(metrics, *snapshot.hook);
+  for (const NameSourceStatus& source : snapshot.name_sources) {
+    metrics.set(kNameSource, {{"source", source.kind}, {"path", source.path}},
+                source.problem ? 0 : 1);
+  }
 }
 
 void describe_collector(OwnMetrics& metrics, const std::string& collector, bool success,

@@ -41,7 +41,7 @@ void write_measurements(TextWriter& writer, const Families& families, RatioSerie
 
 }  // namespace
 
-void write_core_series(TextWriter& writer, const CgroupTable& table, RatioSeries ratios) {
+void write_core_series(TextWriter& writer, const NamedTable& table, RatioSeries ratios) {
   if (table.paths.empty()) return;
   std::vector<Labels> columns;
   for (const Column& column : *table.columns) {
@@ -49,7 +49,10 @@ void write_core_series(TextWriter& writer, const CgroupTable& table, RatioSeries
   }
   std::vector<Labels> rows;
   rows.reserve(table.paths.size());
-  for (const auto& path : table.paths) rows.push_back({{"id", *path}});
+  for (std::size_t row = 0; row < table.paths.size(); ++row) {
+    Labels& labels = rows.emplace_back(Labels{{"id", *table.paths[row]}});
+    for (const auto& [name, value] : table.identities[row]->labels) labels.add(name, value);
+  }
 
   write_measurements(writer, kCore, ratios, [&](const auto& visit) {
     for (std::size_t row = 0; row < rows.size(); ++row) {

@@ -9,7 +9,7 @@ namespace pmu {
 
 enum class RatioSeries { kAll, kInexact };
 
-void write_core_series(TextWriter& writer, const CgroupTable& table, RatioSeries ratios);
+void write_core_series(TextWriter& writer, const NamedTable& table, RatioSeries ratios);
 void write_uncore_series(TextWriter& writer, std::span<const UncoreSeries> series);
 
 }  // namespace pmu

@@ -2,27 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <functional>
-
 #include "base/numbers.h"
 #include "base/text.h"
+#include "config/assign.h"
 #include "config/event_lists.h"
+#include "config/labels.h"
 #include "embedded/default.h"
 #include "os/files.h"
 
 namespace pmu {
 namespace {
-
-/// Stores what `read` makes of the key's value, if the key is there.
-template <typename Value, typename Read>
-Result<> assign(const Field& section, std::string_view key, Value& target, Read read) {
-  const auto field = section.find(key);
-  if (!field) return {};
-  auto value = std::invoke(read, *field);
-  PMU_TRY(value);
-  target = *std::move(value);
-  return {};
-}
 
 Result<std::vector<Pattern>> read_patterns(const Field& list) {
   std::vector<Pattern> patterns;
@@ -48,22 +37,24 @@ Result<> read_core(const Field& core, Config& config) {
   return assign(core, "scaling_ratio", config.counting.only_inexact_ratios, read_only_inexact);
 }
 
-Result<> check_selection(const Field& list) {
+Result<std::set<Selector>> read_selectors(const Field& list) {
+  std::set<Selector> selectors;
   for (const Field& item : list.items()) {
     const auto choice =
         item.one_of({"all", "root", "containers", "pods", "jobs", "steps", "services", "own-pod"});
     PMU_TRY(choice);
-    if (*choice != 0) {
-      item.warn("this version selects all cgroups", "narrow them with include and exclude");
-    }
+    selectors.insert(static_cast<Selector>(*choice));
   }
-  return {};
+  if (selectors.empty()) {
+    return list.error("it selects nothing", "write [all], or start with --no-collector.core");
+  }
+  return selectors;
 }
 
 Result<> read_cgroups(const Field& cgroups, CgroupSettings& settings) {
   constexpr std::uint64_t kMostCgroups = 1'000'000;
   PMU_TRY(cgroups.expect_keys({"select", "include", "exclude", "linger", "max"}));
-  if (const auto select = cgroups.find("select")) PMU_TRY(check_selection(*select));
+  PMU_TRY(assign(cgroups, "select", settings.selection.selectors, read_selectors));
   PMU_TRY(assign(cgroups, "include", settings.filter.include, read_patterns));
   PMU_TRY(assign(cgroups, "exclude", settings.filter.exclude, read_patterns));
   PMU_TRY(assign(cgroups, "linger", settings.linger, &Field::duration));
@@ -100,7 +91,7 @@ Result<> read_root(const Field& root, Config& config) {
     PMU_TRY(assign(*overhead, "budget", config.counting.budget, read_budget));
   }
   if (const auto labels = root.find("labels")) {
-    labels->warn("this version ignores this section", "remove it");
+    PMU_TRY(read_labels(*labels, config.counting.labels));
   }
   auto groups = read_groups(root, config.counting.groups);
   PMU_TRY(groups);

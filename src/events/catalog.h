@@ -13,7 +13,7 @@ namespace pmu {
 
 /// Says what a name means on a PMU whose sysfs directory does not list it. Vendor tables and event
 /// libraries plug in here.
-using NameSource = std::function<std::optional<Alias>(const Pmu& pmu, std::string_view name)>;
+using AliasSource = std::function<std::optional<Alias>(const Pmu& pmu, std::string_view name)>;
 
 /// The names that a source has for a PMU.
 using NameList = std::function<std::vector<DescribedName>(const Pmu& pmu)>;
@@ -27,7 +27,7 @@ struct Catalog {
   std::vector<Pmu> pmus;
   TracepointSource tracepoints;
   /// Asked in order, after sysfs.
-  std::vector<NameSource> name_sources;
+  std::vector<AliasSource> name_sources;
   std::vector<NameList> name_lists;
   /// Why the vendor's tables may lack a name; empty if they were read whole.
   std::function<std::string()> tables_problem;

@@ -170,7 +170,7 @@ class Resolution {
     if (const auto found = pmu.aliases.find(to_lower(word)); found != pmu.aliases.end()) {
       return found->second;
     }
-    for (const NameSource& source : catalog_.name_sources) {
+    for (const AliasSource& source : catalog_.name_sources) {
       if (auto alias = source(pmu, word)) return alias;
     }
     return std::nullopt;

@@ -117,12 +117,14 @@ std::size_t Ledger::expire(Instant now) {
   return before - lingering_.size();
 }
 
-CgroupTable Ledger::expose(Instant now) {
+CgroupTable Ledger::expose(Instant now, const std::function<Exposure(const std::string&)>& decide) {
   CgroupTable table{.columns = layout_.shown()};
   table.paths.reserve(accounts_.size());
   table.cells.reserve(accounts_.size() * table.columns->size());
   for (auto& [path, account] : accounts_) {
-    if (!account->first_exposed) account->first_exposed = now;
+    const Exposure exposure = decide ? decide(*account->path) : Exposure::kShow;
+    if (exposure != Exposure::kHold && !account->first_exposed) account->first_exposed = now;
+    if (exposure != Exposure::kShow) continue;
     table.paths.push_back(account->path);
     for (const Total& total : std::span{account->totals}.first(table.columns->size())) {
       table.cells.push_back(total.measurement());
@@ -148,6 +150,8 @@ const std::shared_ptr<Ledger::Account>& Ledger::add_account(const std::string& p
 }
 
 void Ledger::start_lingering(Account& account, Instant closed) {
+  // Even with no time to linger, its last counts are exposed once.
+  if (linger_ == Duration::zero()) account.first_exposed.reset();
   account.closed = closed;
   account.place_in_line = lingering_.insert(lingering_.end(), &account);
   if (lingering_.size() > max_lingering_) erase(*lingering_.front());

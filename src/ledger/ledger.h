@@ -28,6 +28,13 @@ struct CgroupTable {
   }
 };
 
+enum class Exposure {
+  kShow,
+  /// Not yet. It does not expire before it has been shown.
+  kHold,
+  kHide,
+};
+
 /// Keeps the totals. They belong to a path, not to a cgroup's id, so a path that is removed and
 /// made again is one series that does not fall.
 class Ledger {
@@ -55,8 +62,9 @@ class Ledger {
 
   /// Forgets the paths whose time is up, and says how many.
   std::size_t expire(Instant now);
-  /// The table for a scrape.
-  CgroupTable expose(Instant now);
+  /// The table for a scrape. `decide` is asked about each path, in the table's order.
+  CgroupTable expose(Instant now, const std::function<Exposure(const std::string&)>& decide = {});
+  [[nodiscard]] bool has(const std::string& path) const { return accounts_.contains(path); }
 
   [[nodiscard]] std::size_t counted() const { return accounts_.size() - lingering_.size(); }
   [[nodiscard]] std::size_t lingering() const { return lingering_.size(); }

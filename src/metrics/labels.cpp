@@ -26,13 +26,15 @@ void append_escaped(std::string& text, std::string_view value) {
 }  // namespace
 
 Labels::Labels(std::initializer_list<Pair> pairs) {
-  for (const auto& [name, value] : pairs) {
-    if (value.empty()) continue;
-    text_.reserve(text_.size() + name.size() + value.size() + sizeof(",=\"\""));
-    text_.append(text_.empty() ? "" : ",").append(name).append("=\"");
-    append_escaped(text_, value);
-    text_ += '"';
-  }
+  for (const auto& [name, value] : pairs) add(name, value);
+}
+
+void Labels::add(std::string_view name, std::string_view value) {
+  if (value.empty()) return;
+  text_.reserve(text_.size() + name.size() + value.size() + sizeof(",=\"\""));
+  text_.append(text_.empty() ? "" : ",").append(name).append("=\"");
+  append_escaped(text_, value);
+  text_ += '"';
 }
 
 }  // namespace pmu

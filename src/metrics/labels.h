@@ -18,6 +18,8 @@ class Labels {
   Labels() = default;
   Labels(std::initializer_list<Pair> pairs);
 
+  void add(std::string_view name, std::string_view value);
+
   /// `a="1",b="2"`
   [[nodiscard]] std::string_view text() const { return text_; }
 

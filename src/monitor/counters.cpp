@@ -19,6 +19,13 @@ std::vector<GroupShape> shapes_of(const Plan& plan, const Engine& engine) {
   return shapes;
 }
 
+std::vector<std::unique_ptr<NameSource>> name_sources_of(const HostSettings& host) {
+  auto sources = make_socket_sources(host.names.sockets, host.names.rootfs);
+  sources.push_back(make_log_source(host.names.rootfs));
+  sources.push_back(make_slurm_source(host.paths.procfs));
+  return sources;
+}
+
 /// A total that stands still would read as a rate of zero.
 void hide_totals(CgroupTable& table, const std::string& event) {
   const std::size_t width = table.columns->size();
@@ -41,7 +48,11 @@ auto timed(bool success, Read read) {
 }  // namespace
 
 Counters::Counters(CountingSettings counting, HostSettings host, const Log& log)
-    : counting_(std::move(counting)), host_(std::move(host)), log_(log), problem_log_(log) {
+    : counting_(std::move(counting)),
+      host_(std::move(host)),
+      log_(log),
+      problem_log_(log),
+      namer_(name_sources_of(host_), log) {
   raise_descriptor_limit();
   reopen();
 }
@@ -81,6 +92,7 @@ Snapshot Counters::read(Scopes scopes) {
     snapshot.engine = roster_->engine().name();
     snapshot.hook = roster_->hook_statistics();
     snapshot.cgroups = roster_->census();
+    snapshot.name_sources = namer_.book().statuses();
     for (const std::size_t event : roster_->starved_events()) {
       if (snapshot.core) hide_totals(snapshot.core->values, plans_.core.events[event].label);
     }
@@ -139,6 +151,7 @@ Result<std::unique_ptr<Engine>> Counters::start_engine() {
     log_.write(LogLevel::kWarn, "only part of the cgroup tree is visible, so / is not the machine",
                {{"remedy", "mount the host's /sys/fs/cgroup and name it with --path.cgroupfs"}});
   }
+  PMU_TRY(prepare_names(*hierarchy));
   return create_engine(
       plans_.core.groups, *hierarchy, host_.paths.procfs,
       {.choice = plans_.core.groups.empty() ? EngineChoice::kPerCgroup : host_.engine,
@@ -146,6 +159,20 @@ Result<std::unique_ptr<Engine>> Counters::start_engine() {
        .budget = counting_.budget,
        .descriptors_to_inherit = roster_ ? roster_->engine().cgroup_descriptors() : 0},
       log_);
+}
+
+Result<> Counters::prepare_names(const Hierarchy& hierarchy) {
+  namer_.configure(counting_.labels, hierarchy);
+  Selection& selection = counting_.cgroups.selection;
+  if (!selection.selectors.contains(Selector::kOwnPod) || !selection.own_pod_uid.empty()) return {};
+  const auto pod = find_own_pod(hierarchy);
+  if (!pod && selection.selectors.size() == 1) return pod.error();
+  if (pod) {
+    selection.own_pod_uid = *pod;
+  } else {
+    log_.write(LogLevel::kWarn, pod.error());
+  }
+  return {};
 }
 
 void Counters::start_roster(std::unique_ptr<Engine> engine, const std::set<std::size_t>& suspects) {
@@ -159,7 +186,7 @@ void Counters::start_roster(std::unique_ptr<Engine> engine, const std::set<std::
   Layout layout{shapes_of(plans_.core, *engine), counting_.per_cpu, kept};
   Starvation starvation{engine->groups(), suspects};
   roster_ = std::make_unique<Roster>(std::move(engine), std::move(layout), std::move(starvation),
-                                     counting_.cgroups, log_, roster_.get());
+                                     counting_.cgroups, namer_, log_, roster_.get());
   release_free_memory();
   log_.write(LogLevel::kInfo, "counting cgroups",
              {{"engine", std::string{roster_->engine().name()}},

@@ -30,7 +30,7 @@ class Counters {
   void reload(CountingSettings counting);
   Snapshot read(Scopes scopes);
   /// Only the totals, for a caller that reads many times a second and attends by itself.
-  CgroupTable read_core() { return roster_ ? roster_->read() : CgroupTable{}; }
+  NamedTable read_core() { return roster_ ? roster_->read() : NamedTable{}; }
   std::vector<UncoreSeries> read_uncore() { return uncore_->read(Clock::now()); }
 
   [[nodiscard]] const Plan& plan(Scope scope) const {
@@ -43,6 +43,7 @@ class Counters {
  private:
   void reopen();
   Result<std::unique_ptr<Engine>> start_engine();
+  Result<> prepare_names(const Hierarchy& hierarchy);
   void start_roster(std::unique_ptr<Engine> engine, const std::set<std::size_t>& suspects);
   [[nodiscard]] bool pause_is_asked() const;
   bool sysfs_shows_a_new_cpu();
@@ -51,6 +52,7 @@ class Counters {
   HostSettings host_;
   const Log& log_;
   ProblemLog problem_log_;
+  Namer namer_;
   CpuArrivals cpu_arrivals_;
   CpuList online_;
   bool paused_ = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "os/process.h"
 
 namespace pmu {
@@ -14,19 +16,22 @@ constexpr std::size_t kWorthReleasing = 512;
 }  // namespace
 
 Roster::Roster(std::unique_ptr<Engine> engine, Layout layout, Starvation starvation,
-               CgroupSettings settings, const Log& log, Roster* predecessor)
+               CgroupSettings settings, Namer& namer, const Log& log, Roster* predecessor)
     : engine_(std::move(engine)),
       settings_(std::move(settings)),
       ledger_(std::move(layout), engine_->coverage(), settings_.linger, settings_.max),
       starvation_(std::move(starvation)),
+      namer_(namer),
       log_(log),
       now_(Clock::now()),
       next_tidy_(now_ + kTidyInterval) {
   if (predecessor == nullptr) {
     engine_->start(*this);
+    namer_.book().settle();
   } else {
     take_over(*predecessor);
   }
+  admit_new_targets();
 }
 
 void Roster::take_over(Roster& predecessor) {
@@ -45,7 +50,7 @@ void Roster::take_over(Roster& predecessor) {
   predecessor.engine_->read();
   ledger_.inherit(
       predecessor.ledger_,
-      [this](const std::string& path) { return settings_.filter.admits(path); }, now_);
+      [this](const std::string& path) { return may_select(path) && is_target(path); }, now_);
   inherited_statistics_ = predecessor.hook_statistics().value_or(predecessor.inherited_statistics_);
   // Cgroups that the predecessor's descriptors crowded out are tried again once it is gone.
   next_tidy_ = now_;
@@ -53,13 +58,21 @@ void Roster::take_over(Roster& predecessor) {
 
 void Roster::appeared(const Cgroup& cgroup) {
   ledger_.track(cgroup.id, cgroup.parent);
-  if (settings_.filter.admits(cgroup.path)) admit(cgroup);
+  if (may_select(cgroup.path)) {
+    namer_.add(cgroup, Clock::now());
+    if (is_target(cgroup.path)) {
+      admit(cgroup);
+    } else {
+      candidates_[cgroup.id] = cgroup;
+    }
+  }
   if (yielding_ != nullptr) yielding_->detach(cgroup.id);
 }
 
 void Roster::removed(CgroupId id) {
   const std::size_t counted = ledger_.counted();
   dropped_.erase(id);
+  candidates_.erase(id);
   ledger_.close(id, Clock::now());
   engine_->detach(id);
   if (ledger_.counted() == counted) return;
@@ -75,18 +88,34 @@ void Roster::settled(CgroupId cgroup) {
 void Roster::attend() {
   now_ = Clock::now();
   engine_->attend();
+  if (namer_.book().attend(Clock::now())) admit_new_targets();
   if (now_ < next_tidy_) return;
   next_tidy_ = now_ + kTidyInterval;
   expire();
   for (const auto& [id, dropped] : std::exchange(dropped_, {})) admit(dropped.cgroup);
+  forget_unused_names();
 }
 
-CgroupTable Roster::read() {
+NamedTable Roster::read() {
   now_ = Clock::now();
   engine_->read();
   starvation_.conclude();
   expire();
-  return ledger_.expose(now_);
+  std::vector<std::shared_ptr<const Identity>> identities;
+  awaiting_name_ = 0;
+  CgroupTable table = ledger_.expose(now_, [&](const std::string& path) {
+    auto [identity, waiting] = namer_.judge(path, now_);
+    awaiting_name_ += waiting ? 1 : 0;
+    if (waiting) return Exposure::kHold;
+    // Only its name tells a sandbox from a container.
+    if (identity->kind == CgroupKind::kHelper && !settings_.selection.takes(identity->kind, "")) {
+      return Exposure::kHide;
+    }
+    identities.push_back(std::move(identity));
+    return Exposure::kShow;
+  });
+  namer_.book().retry(Clock::now());
+  return {std::move(table), std::move(identities)};
 }
 
 std::optional<HookStatistics> Roster::hook_statistics() const {
@@ -96,7 +125,9 @@ std::optional<HookStatistics> Roster::hook_statistics() const {
 }
 
 CgroupCensus Roster::census() const {
-  CgroupCensus census{.counted = ledger_.counted(), .lingering = ledger_.lingering()};
+  CgroupCensus census{.counted = ledger_.counted(),
+                      .lingering = ledger_.lingering(),
+                      .awaiting_name = awaiting_name_};
   for (const auto& [id, dropped] : dropped_) ++census.dropped[dropped.reason];
   return census;
 }
@@ -109,6 +140,25 @@ void Roster::add(CgroupId cgroup, std::size_t group, std::span<const Interval> c
   if (discarding_) return;
   starvation_.observe(group, cpus);
   ledger_.add(cgroup, group, cpus, now_);
+}
+
+bool Roster::may_select(const std::string& path) const {
+  if (!settings_.filter.admits(path)) return false;
+  const PathIdentity shape = classify_path(path);
+  return settings_.selection.takes(shape.kind, shape.pod_uid);
+}
+
+bool Roster::is_target(const std::string& path) {
+  return std::ranges::all_of(settings_.target, [&](const auto& label) {
+    return namer_.judge(path, now_).identity->value(label.first) == label.second;
+  });
+}
+
+void Roster::admit_new_targets() {
+  for (auto next = candidates_.begin(); next != candidates_.end();) {
+    const auto candidate = next++;
+    if (is_target(candidate->second.path)) admit(candidates_.extract(candidate).mapped());
+  }
 }
 
 Result<> Roster::start_counting(const Cgroup& cgroup) {
@@ -144,11 +194,21 @@ bool Roster::admit(const Cgroup& cgroup) {
 }
 
 void Roster::expire() {
-  freed_since_release_ += ledger_.expire(now_);
+  const std::size_t expired = ledger_.expire(now_);
+  if (expired > 0) forget_unused_names();
+  freed_since_release_ += expired;
   if (freed_since_release_ >= (ledger_.lingering() == 0 ? 1 : kWorthReleasing)) {
     release_free_memory();
     freed_since_release_ = 0;
   }
+}
+
+void Roster::forget_unused_names() {
+  std::set<std::string_view> uncounted;
+  for (const auto& [id, candidate] : candidates_) uncounted.insert(candidate.path);
+  for (const auto& [id, dropped] : dropped_) uncounted.insert(dropped.cgroup.path);
+  namer_.keep_only(
+      [&](const std::string& path) { return ledger_.has(path) || uncounted.contains(path); });
 }
 
 }  // namespace pmu

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "engines/engine.h"
+#include "identity/namer.h"
 #include "monitor/settings.h"
 #include "monitor/snapshot.h"
 #include "monitor/starvation.h"
@@ -17,14 +18,16 @@ class Roster final : private EngineClient {
   /// Returns once the cgroups that exist are attached. It goes on from the totals of a predecessor,
   /// which is of no further use.
   Roster(std::unique_ptr<Engine> engine, Layout layout, Starvation starvation,
-         CgroupSettings settings, const Log& log, Roster* predecessor);
+         CgroupSettings settings, Namer& namer, const Log& log, Roster* predecessor);
   Roster(const Roster&) = delete;
   Roster& operator=(const Roster&) = delete;
 
   /// `attend` has work when the engine's descriptor is readable or this deadline has passed.
-  [[nodiscard]] Instant deadline() const { return std::min(engine_->deadline(), next_tidy_); }
+  [[nodiscard]] Instant deadline() const {
+    return std::min({engine_->deadline(), namer_.book().deadline(), next_tidy_});
+  }
   void attend();
-  CgroupTable read();
+  NamedTable read();
 
   [[nodiscard]] const Engine& engine() const { return *engine_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return ledger_.columns(); }
@@ -50,15 +53,21 @@ class Roster final : private EngineClient {
   [[nodiscard]] bool knows(CgroupId cgroup) const override { return ledger_.tracks(cgroup); }
 
   void take_over(Roster& predecessor);
+  /// As far as its path tells.
+  [[nodiscard]] bool may_select(const std::string& path) const;
+  bool is_target(const std::string& path);
+  void admit_new_targets();
   Result<> start_counting(const Cgroup& cgroup);
   /// False if the cgroup is dropped.
   bool admit(const Cgroup& cgroup);
   void expire();
+  void forget_unused_names();
 
   std::unique_ptr<Engine> engine_;
   CgroupSettings settings_;
   Ledger ledger_;
   Starvation starvation_;
+  Namer& namer_;
   const Log& log_;
   /// Set during a takeover in which the predecessor gives up each cgroup just as this one gets it.
   Engine* yielding_ = nullptr;
@@ -68,6 +77,9 @@ class Roster final : private EngineClient {
   Instant next_tidy_;
   /// By id, so that the oldest gets the next free place.
   std::map<CgroupId, Dropped> dropped_;
+  /// Those that may turn out to be targets once they have their names.
+  std::map<CgroupId, Cgroup> candidates_;
+  std::size_t awaiting_name_ = 0;
   std::optional<Error> last_drop_;
   std::map<Reason, Instant> warned_at_;
   std::size_t freed_since_release_ = 0;

@@ -6,12 +6,16 @@
 #include "base/pattern.h"
 #include "engines/choice.h"
 #include "events/request.h"
+#include "identity/selection.h"
 #include "os/paths.h"
 
 namespace pmu {
 
 struct CgroupSettings {
+  Selection selection;
   Filter filter;
+  /// Labels that a cgroup must have. It is counted from when it is known to have them.
+  LabelPairs target;
   Duration linger{};
   std::size_t max = 0;
 };
@@ -24,6 +28,7 @@ struct CountingSettings {
   /// `core.scaling_ratio: inexact`
   bool only_inexact_ratios = false;
   CgroupSettings cgroups;
+  LabelSettings labels;
   /// `overhead.budget`, as a share; empty for `off`.
   std::optional<double> budget;
 };
@@ -36,6 +41,7 @@ struct Scopes {
 /// Where and how to count. Flags set this.
 struct HostSettings {
   HostPaths paths;
+  NameSettings names;
   /// Empty for this machine's CPU.
   std::string cpuid;
   /// While this file exists, the hardware counters are released.

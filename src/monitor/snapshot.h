@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "hook/hook.h"
+#include "identity/identity.h"
+#include "identity/name_book.h"
 #include "ledger/ledger.h"
 #include "uncore/uncore_counters.h"
 
@@ -22,7 +24,14 @@ struct EventStatus {
 struct CgroupCensus {
   std::size_t counted = 0;
   std::size_t lingering = 0;
+  /// Of those two, the ones that the last read held back for their names.
+  std::size_t awaiting_name = 0;
   std::map<Reason, std::size_t> dropped;
+};
+
+struct NamedTable : CgroupTable {
+  /// For each path. One is the same object for as long as it does not change.
+  std::vector<std::shared_ptr<const Identity>> identities;
 };
 
 template <typename Values>
@@ -40,9 +49,10 @@ struct Snapshot {
   std::string engine;
   std::optional<CgroupCensus> cgroups;
   std::optional<HookStatistics> hook;
+  std::vector<NameSourceStatus> name_sources;
   bool only_inexact_ratios = false;
   bool last_reload_successful = true;
-  std::optional<ScopeReading<CgroupTable>> core;
+  std::optional<ScopeReading<NamedTable>> core;
   std::optional<ScopeReading<std::vector<UncoreSeries>>> uncore;
 };
 

@@ -8,10 +8,11 @@ namespace pmu::test {
 namespace {
 
 TEST(CoreSeries, ShowOnlyTheRatioOfAnEventThatNeverRan) {
-  const CgroupTable table{.columns = std::make_shared<std::vector<Column>>(
+  const NamedTable table{{.columns = std::make_shared<std::vector<Column>>(
                               std::vector<Column>{{"exact"}, {"multiplexed"}, {"starved"}}),
                           .paths = {std::make_shared<std::string>("/a")},
-                          .cells = {{.total = 7}, {.total = 8, .ratio = 0.5}, {.ratio = 0}}};
+                          .cells = {{.total = 7}, {.total = 8, .ratio = 0.5}, {.ratio = 0}}},
+                         {std::make_shared<Identity>()}};
   std::string text;
   TextWriter writer{[&](std::string_view piece) { text += piece; }};
   write_core_series(writer, table, RatioSeries::kInexact);
