@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -11,9 +12,13 @@ namespace pmu::bench {
 
 void measure_scrapes(const test::TestCgroup& top);
 void measure_infiniband(const test::TestCgroup& top);
+void measure_names(const test::TestCgroup& top);
 void measure_switches(const test::TestCgroup& top);
 void measure_server(const test::TestCgroup& top);
 void measure_governor(const test::TestCgroup& top);
+
+/// Gives each cgroup something to count, on two CPUs.
+void run_in_each(const std::deque<test::TestCgroup>& cgroups);
 
 /// The six software events that every benchmark counts.
 std::vector<std::string> events();

@@ -29,6 +29,7 @@ struct Benchmark {
 
 constexpr auto kBenchmarks = std::to_array<Benchmark>({{"scrape", measure_scrapes},
                                                        {"infiniband", measure_infiniband},
+                                                       {"names", measure_names},
                                                        {"switch", measure_switches},
                                                        {"server", measure_server},
                                                        {"governor", measure_governor}});

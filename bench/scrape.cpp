@@ -37,19 +37,6 @@ std::deque<TestCgroup> make_cgroups(const TestCgroup& top, std::size_t count) {
   return cgroups;
 }
 
-void run_in_each(const std::deque<TestCgroup>& cgroups) {
-  for (const int cpu : {0, 1}) {
-    cgroups.front().run([&] {
-      test::pin_to(cpu);
-      test::Pages pages;
-      for (const TestCgroup& cgroup : cgroups) {
-        cgroup.adopt(0);
-        pages.touch(3);
-      }
-    });
-  }
-}
-
 double kernel_megabytes() {
   // Freeing is deferred.
   std::this_thread::sleep_for(2s);
@@ -113,6 +100,19 @@ void print_maps_for_192_cpus() {
 }
 
 }  // namespace
+
+void run_in_each(const std::deque<TestCgroup>& cgroups) {
+  for (const int cpu : {0, 1}) {
+    cgroups.front().run([&] {
+      test::pin_to(cpu);
+      test::Pages pages;
+      for (const TestCgroup& cgroup : cgroups) {
+        cgroup.adopt(0);
+        pages.touch(3);
+      }
+    });
+  }
+}
 
 void measure_scrapes(const TestCgroup& top) {
   fmt::print(

@@ -1,0 +1,245 @@
+#include <fmt/core.h>
+#include <rapidcheck/gtest.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include <csignal>
+#include <deque>
+#include <filesystem>
+#include <thread>
+
+#include "system/engines.h"
+
+namespace pmu::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::IsEmpty;
+
+const std::string kCgroupTotal = "container_perf_events_total";
+
+/// A pod's cgroups as the kubelet makes them, and its entries in the node's log directories.
+class TestPod {
+ public:
+  TestPod(const TestCgroup& kubepods, const TempTree& rootfs, std::string name, char digit)
+      : rootfs_(rootfs),
+        name_(std::move(name)),
+        digit_(digit),
+        cgroup_(kubepods, "pod" + std::string(32, digit)) {
+    rootfs.write(fmt::format("var/log/pods/shop_{}_{}/x", name_, std::string(32, digit)), "");
+  }
+
+  [[nodiscard]] const TestCgroup& cgroup() const { return cgroup_; }
+  const TestCgroup& add_container() {
+    return containers_.emplace_back(cgroup_, fmt::format("{}{:063}", digit_, containers_.size()));
+  }
+  void link(const TestCgroup& container, const std::string& as) const {
+    rootfs_.write(fmt::format("var/log/containers/{}_shop_{}-{}.log", name_, as,
+                              container.id().substr(container.id().size() - 64)),
+                  "");
+  }
+
+ private:
+  const TempTree& rootfs_;
+  std::string name_;
+  char digit_;
+  TestCgroup cgroup_;
+  std::deque<TestCgroup> containers_;
+};
+
+std::vector<Series> series_of(const Exporter& exporter, const TestCgroup& cgroup) {
+  return exporter.scrape().select(kCgroupTotal, {{"id", cgroup.id()}});
+}
+
+using Labelling = Privileged;
+
+TEST_F(Labelling, HoldsAContainerBackUntilItsLinkComesAndLosesNoCount) {
+  const TempTree rootfs;
+  const TestCgroup kubepods{top(), "kubepods"};
+  TestPod pod{kubepods, rootfs, "web-0", '1'};
+  const Exporter exporter{
+      {.config = config("page-faults"), .flags = {"--path.rootfs", rootfs.root()}}};
+  const auto start = std::chrono::steady_clock::now();
+  const TestCgroup& app = pod.add_container();
+  app.run(touch_pages(5000));
+  for (; std::chrono::steady_clock::now() - start < 10s; std::this_thread::sleep_for(500ms)) {
+    ASSERT_THAT(series_of(exporter, app), IsEmpty());
+  }
+  EXPECT_EQ(exporter.scrape().value("pmu_exporter_cgroups_awaiting_name"), 1);
+  pod.link(app, "app");
+
+  std::vector<Series> series;
+  ASSERT_TRUE(eventually([&] { return !(series = series_of(exporter, app)).empty(); }));
+  ASSERT_EQ(series.size(), 1);
+  EXPECT_THAT(series[0].labels,
+              testing::IsSupersetOf(
+                  LabelMap{{"namespace", "shop"}, {"pod", "web-0"}, {"container", "app"}}));
+  EXPECT_NEAR(series[0].value, 5000, kStrayFaults);
+}
+
+TEST_P(EachEngine, SelectsEachContainerOnceAndKeepsItsNamesWhenAllIsGone) {
+  const TempTree rootfs;
+  const TestCgroup kubepods{top(), "kubepods"};
+  TestPod pod{kubepods, rootfs, "web-0", '1'};
+  const TestCgroup& sandbox = pod.add_container();
+  const TestCgroup& app = pod.add_container();
+  const TestCgroup nested{app, "child"};
+  const TestCgroup conmon{pod.cgroup(), "crio-conmon-" + std::string(64, 'c')};
+  pod.link(app, "app");
+  auto options = with_engine(config("page-faults", "select: [containers]") + "labels: {wait: 1s}");
+  options.flags.push_back("--path.rootfs=" + rootfs.root());
+  Exporter exporter{options};
+  for (const TestCgroup* cgroup : {&sandbox, &nested, &conmon}) cgroup->run(touch_pages(2000));
+  ASSERT_TRUE(eventually(
+      [&] { return exporter.scrape().value("pmu_exporter_cgroups_awaiting_name") == 0; }));
+  EXPECT_NEAR(exporter.scrape().value(kCgroupTotal), 2000, kStrayFaults);
+
+  pod.cgroup().remove();
+  std::filesystem::remove_all(rootfs.path("var"));
+  exporter.process().signal(SIGHUP);
+  ASSERT_TRUE(eventually([&] { return count_of("reloaded", exporter.log()) == 1; }));
+  EXPECT_NEAR(exporter.scrape().value(kCgroupTotal, {{"pod", "web-0"}, {"container", "app"}}), 2000,
+              kStrayFaults);
+}
+
+TEST_F(Labelling, WaitsOnlyWhereASourceExistsAndNoLongerThanAsked) {
+  const TempTree rootfs;
+  const TempTree bare;
+  const TestCgroup kubepods{top(), "kubepods"};
+  TestPod pod{kubepods, rootfs, "web-0", '1'};
+  const Exporter without{
+      {.config = config("page-faults"), .flags = {"--path.rootfs", bare.root()}}};
+  const Exporter with{{.config = config("page-faults") + "labels: {wait: 300ms, style: cadvisor}",
+                       .flags = {"--path.rootfs", rootfs.root()}}};
+  const TestCgroup& app = pod.add_container();
+  EXPECT_EQ(series_of(without, app).size(), 1);
+  with.wait_for(app);
+
+  // A late name is worth a change of labels.
+  pod.link(app, "app");
+  const LabelMap named{{"container_label_io_kubernetes_container_name", "app"},
+                       {"container_label_io_kubernetes_pod_namespace", "shop"},
+                       {"namespace", ""}};
+  EXPECT_TRUE(eventually([&] { return with.scrape().select(kCgroupTotal, named).size() == 1; }));
+}
+
+TEST_F(Labelling, ASidecarInAPrivateNamespaceCountsOnlyItsOwnPod) {
+  const TempTree rootfs;
+  const TestCgroup kubepods{top(), "kubepods"};
+  TestPod ours{kubepods, rootfs, "web-0", '1'};
+  TestPod theirs{kubepods, rootfs, "web-1", '2'};
+  const TestCgroup& sidecar = ours.add_container();
+  theirs.add_container();
+  const TempTree files{{"config", "core: {events: page-faults}\ncgroups: {select: own-pod}"}};
+  const Arguments scrape{PMU_EXPORTER,         "scrape",          "--wait=0",     "--config.file",
+                         files.path("config"), "--path.cgroupfs", cgroup_mount(), "--path.rootfs",
+                         files.root()};
+  const TestCgroup& app = ours.add_container();
+  const Outcome inside =
+      run(Arguments{"sh", "-c", R"(echo $$ >"$0/cgroup.procs" && exec "$@")", sidecar.directory(),
+                    "unshare", "--cgroup", "--pid", "--fork", "--mount-proc"} +
+          scrape);
+  std::vector<std::string> ids;
+  for (const Series& series : Scrape{inside.out}.select(kCgroupTotal))
+    ids.push_back(series.labels.at("id"));
+  EXPECT_THAT(ids, testing::UnorderedElementsAre(sidecar.id(), app.id())) << inside.err;
+
+  const Outcome outside =
+      run(Arguments{"sh", "-c", R"(echo $$ >"$0/cgroup.procs" && exec "$@")", top().directory()} +
+          scrape);
+  EXPECT_EQ(Scrape{outside.out}.reason("page-faults"), "not_supported");
+  EXPECT_THAT(outside.err, testing::HasSubstr("in no pod's cgroup"));
+}
+
+TEST_F(Labelling, TakesASluidJobsIdFromItsDaemonAndAppliesRules) {
+  const Exporter exporter{{.config = config("page-faults", "select: [jobs, steps]") +
+                                     R"(labels: {rules: '.*/(?P<slurm_node>\w+)_slurmstepd.*'})"}};
+  const TestCgroup scope{top(), "n7_slurmstepd.scope"};
+  const TestCgroup job{scope, "sEKNKTV3WPV500"};
+  const TestCgroup step{job, "step_0"};
+  const TestCgroup daemons{step, "slurm"};
+  const TestCgroup tasks{step, "user"};
+  const auto titled = [](const char* title) {
+    return [title] { ::execlp("sleep", title, "100", nullptr); };
+  };
+  const auto impostor = tasks.start(titled("slurmstepd: [1.0]"));
+  EXPECT_THAT(series_of(exporter, job), IsEmpty());
+  const auto daemon = daemons.start(titled("slurmstepd: [4821.0]"));
+  exporter.wait_for(job);
+  const LabelMap named{
+      {"slurm_job_id", "4821"}, {"slurm_sluid", "sEKNKTV3WPV500"}, {"slurm_node", "n7"}};
+  EXPECT_EQ(exporter.scrape().select(kCgroupTotal, named).size(), 2);
+  EXPECT_EQ(exporter.scrape().select(kCgroupTotal).size(), 2);
+}
+
+TEST_F(Labelling, AsksDockerOnlyForItsListOfContainers) {
+  const std::string id(64, 'd');
+  const TempTree rootfs{{"run/requests", ""}};
+  const Fd listener{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  sockaddr_un address{.sun_family = AF_UNIX};
+  rootfs.path("run/docker.sock").copy(address.sun_path, sizeof address.sun_path - 1);
+  ASSERT_EQ(::bind(listener.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+  ASSERT_EQ(::listen(listener.get(), 4), 0);
+  const Child docker{[&] {
+    for (std::string requests;;) {
+      const Fd client{::accept(listener.get(), nullptr, nullptr)};
+      std::array<char, 4096> request{};
+      requests.append(request.data(),
+                      std::max<ssize_t>(0, ::read(client.get(), request.data(), request.size())));
+      rootfs.write("run/requests", requests);
+      const std::string reply = "HTTP/1.0 200 OK\r\n\r\n[{\"Id\": \"" + id +
+                                R"(", "Names": ["/db"], "Image": "pg:16", "Labels": null}])";
+      ::send(client.get(), reply.data(), reply.size(), MSG_NOSIGNAL);
+    }
+  }};
+  const Exporter exporter{
+      {.config = config("page-faults"), .flags = {"--path.rootfs", rootfs.root()}}};
+  const TestCgroup container{top(), "docker-" + id + ".scope"};
+  exporter.wait_for(container);
+  EXPECT_EQ(exporter.scrape().select(kCgroupTotal, {{"name", "db"}, {"image", "pg:16"}}).size(), 1);
+  const std::string requests = content_of(rootfs.path("run/requests"));
+  EXPECT_THAT(requests, testing::StartsWith("GET /containers/json?"));
+  EXPECT_EQ(count_of("HTTP/1.0", requests), 1);
+}
+
+TEST_F(Labelling, GivesPrometheusAScrapeThatItAcceptsWhateverThePaths) {
+  const Exporter exporter{{.config = config("page-faults", "linger: 1h") +
+                                     "labels: {wait: 0, rules: '.*/(?P<leaf>[^/]*)'}"}};
+  const auto piece = rc::gen::oneOf(
+      rc::gen::arbitrary<std::string>(),
+      rc::gen::element<std::string>("kubepods", "pod" + std::string(32, '1'), std::string(64, 'a'),
+                                    ".service", ".slice", "slurmstepd.scope", "job_1", "step_", "/",
+                                    "/", "\"", "\\", "\xff",
+                                    "\xef\xbf\xbd"
+                                    "FF",
+                                    "}", ":"));
+  std::set<std::string> made{top().directory()};
+  ASSERT_TRUE(rc::check([&] {
+    std::string path = top().directory() + "/";
+    for (const std::string& part :
+         *rc::gen::resize(8, rc::gen::container<std::vector<std::string>>(piece)))
+      path += part;
+    std::erase_if(path, [](char byte) { return byte == '\0' || byte == '\n'; });
+    RC_PRE(path.find("..") == std::string::npos);
+    std::error_code too_long;
+    std::filesystem::create_directories(path, too_long);
+    RC_ASSERT(!too_long || too_long == std::errc::filename_too_long);
+  }));
+  for (const auto& entry : std::filesystem::recursive_directory_iterator{top().directory()}) {
+    if (entry.is_directory()) made.insert(entry.path());
+  }
+  ASSERT_GT(made.size(), 50);
+  ASSERT_TRUE(eventually(
+      [&] { return exporter.scrape().cgroups("counted") == static_cast<double>(made.size()); }));
+
+  const Scrape scrape = exporter.scrape();
+  const Outcome parsed = run_with_input("promtool check metrics", scrape.text());
+  EXPECT_EQ(parsed.status, 0) << parsed.err;
+  std::set<LabelMap> distinct;
+  for (const Series& series : scrape.select(kCgroupTotal)) distinct.insert(series.labels);
+  EXPECT_EQ(distinct.size(), made.size());
+}
+
+}  // namespace
+}  // namespace pmu::test
