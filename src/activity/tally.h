@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/result.h"
+#include "base/sink.h"
+
+namespace pmu {
+
+struct CgroupTally {
+  std::string name;
+  /// The label `cgroup_kind`.
+  std::string kind;
+  /// By position in `Tally::events`, and summed over CPUs. It may be shorter.
+  std::vector<std::optional<std::uint64_t>> totals;
+  /// The lowest of its scaling ratios.
+  double measured = 1;
+};
+
+/// What one scrape says of core events.
+struct Tally {
+  Instant time;
+  /// Differs after a restart, when totals begin again.
+  std::string process_start;
+  std::vector<std::string> events;
+  /// The events that are not counted, by reason.
+  std::map<std::string, std::set<std::string>> uncounted;
+  /// By id.
+  std::map<std::string, CgroupTally> cgroups;
+};
+
+/// Writes one scrape in the text format.
+using ScrapeSource = std::function<Result<>(const Sink&)>;
+
+/// Reads the scrape as it arrives, so that it is never whole in memory.
+Result<Tally> take_tally(const ScrapeSource& source);
+
+/// `cycles, instructions (no_pmu)`; empty if all are counted.
+std::string describe_uncounted(const Tally& tally);
+
+}  // namespace pmu
