@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "collectors/scraper.h"
@@ -7,18 +8,17 @@
 
 namespace pmu {
 
-/// The page at `/`. Safe from any thread.
+/// The page at `/`. However many look, the counters are read for it only every few seconds, and
+/// only one request waits for them. Safe from any thread.
 class StatusPage {
  public:
-  StatusPage(std::string telemetry_path, Monitor& /*monitor*/, Scraper& /*scraper*/)
-      : telemetry_path_(std::move(telemetry_path)) {}
+  StatusPage(std::string telemetry_path, Monitor& monitor, Scraper& scraper);
 
-  [[nodiscard]] HttpResponse respond() const {
-    return HttpResponse::text(200, "Metrics are at " + telemetry_path_ + "\n");
-  }
+  [[nodiscard]] HttpResponse respond() const;
 
  private:
-  std::string telemetry_path_;
+  class Cache;
+  std::shared_ptr<Cache> cache_;
 };
 
 }  // namespace pmu
