@@ -29,8 +29,8 @@ std::string csv_line_for(const ActivityRow& row, const std::string& when) {
 
 std::string json_line_for(const Activity& activity, const ActivityRow& row,
                           const std::string& when) {
-  std::string line = fmt::format(R"({{"time":{},"name":{},"id":{})", when, json_string(row.name),
-                                 json_string(row.id));
+  std::string line =
+      fmt::format(R"({{{},"name":{},"id":{})", when, json_string(row.name), json_string(row.id));
   if (!row.kind.empty()) line += R"(,"kind":)" + json_string(row.kind);
   line += R"(,"scaling_ratio":)" + machine_number(row.measured);
   std::string rates;
@@ -52,13 +52,14 @@ std::string LinePrinter::print(const Activity& activity, std::span<const Activit
   const std::string seconds = machine_number(to_seconds(activity.interval));
   std::string text;
   if (format_ == TopFormat::kJson) {
-    for (const ActivityRow* row : rows)
-      text += json_line_for(activity, *row, time + R"(,"seconds":)" + seconds);
+    const std::string when = fmt::format(R"("time":{},"seconds":{})", time, seconds);
+    for (const ActivityRow* row : rows) text += json_line_for(activity, *row, when);
   } else if (format_ == TopFormat::kCsv) {
     if (std::string header = csv_header_for(activity); header != csv_header_) {
       text = csv_header_ = std::move(header);
     }
-    for (const ActivityRow* row : rows) text += csv_line_for(*row, time + "," + seconds);
+    const std::string when = time + "," + seconds;
+    for (const ActivityRow* row : rows) text += csv_line_for(*row, when);
   } else {
     const TableText table{activity};
     const std::string clock =
