@@ -24,10 +24,11 @@ Error explain_bad_header(const std::string& path, std::string_view line) {
   if (line.empty()) return refusal(path, "it is empty, so it was cut before its header");
   if (line.starts_with("\x1f\x8b")) return refusal(path, "it is compressed", "unpack it first");
   const bool opens_well = line.starts_with(kMagic) || kMagic.starts_with(line);
-  if (opens_well && !line.ends_with('\n')) return refusal(path, "it is cut within its header");
-  if (opens_well && line.ends_with("\r\n")) {
-    return refusal(path, "it is damaged: its lines end in CR LF", "copy it again as a binary file");
+  if (opens_well && line.find('\r') != std::string_view::npos) {
+    return refusal(path, "it is damaged: its line ends have been changed",
+                   "copy it again as a binary file");
   }
+  if (opens_well && !line.ends_with('\n')) return refusal(path, "it is cut within its header");
   if (opens_well) return refusal(path, "its header is damaged");
   return refusal(path, "it is not a capture file, or its first bytes are damaged",
                  "give a file from `pmu-exporter record` or from a capture in mode file");

@@ -84,9 +84,9 @@ std::string caveat_of(const SubjectSummary& subject, const EventSummary& event) 
   // Rounded down, so that an estimate never shows as 100%.
   const double percent = std::floor((event.ratio() * 1000) + 1e-9) / 10;
   return list_known(
-      {event.estimated > 0 ? fmt::format("scaled from {}%", std::min(percent, 99.9)) : "",
+      {event.estimated > 0 ? fmt::format("estimate, {}% measured", std::min(percent, 99.9)) : "",
        event.samples < subject.samples
-           ? fmt::format("not measured in {} of {} samples", subject.samples - event.samples,
+           ? fmt::format("no value in {} of {} samples", subject.samples - event.samples,
                          subject.samples)
            : ""});
 }

@@ -60,8 +60,11 @@ class Page {
     };
     for (const TimeTick& tick :
          time_ticks(since_start(summary.begin_ns), since_start(summary.end_ns))) {
-      axis_ +=
-          fmt::format(R"(<text x="{:.2f}%" y="90%">{}</text>)", tick.position * 100, tick.label);
+      // A label stands to the right of its line, so the last may have no room.
+      if (tick.position < 0.93) {
+        axis_ +=
+            fmt::format(R"(<text x="{:.2f}%" y="90%">{}</text>)", tick.position * 100, tick.label);
+      }
       grid_ += fmt::format(R"(<line x1="{0:.1f}" x2="{0:.1f}" y2="{1}"/>)",
                            tick.position * Plot::kColumns, Plot::kHeight);
     }
@@ -141,7 +144,7 @@ class Page {
       write_row(subject, subject.events[index], panel.rates[index]);
     }
     if (panel.ipc) {
-      out_(fmt::format(R"(<tr><th>IPC<small>instructions a cycle</small></th><td></td><td>{:.2f})"
+      out_(fmt::format(R"(<tr><th>IPC<small>instructions per cycle</small></th><td></td><td>{:.2f})"
                        R"(</td><td colspan="{}">{:.2f}</td>{}</tr>)",
                        subject.instructions_per_cycle().value_or(0), kShownPercentiles.size(),
                        panel.ipc->top(), plot_cell(*panel.ipc, "IPC")));
@@ -153,7 +156,7 @@ class Page {
     const ValueUnit unit = unit_of(subject.subject, event.event);
     out_(fmt::format(R"(<tr><th>{}<small>{}</small><small class="caveat">{}</small></th>)",
                      for_html(event.event),
-                     unit.name.empty() ? "a second" : for_html(rate_unit(unit)),
+                     unit.name.empty() ? "per second" : for_html(rate_unit(unit)),
                      caveat_of(subject, event)));
     if (event.samples == 0) {
       out_(fmt::format(R"(<td colspan="{}"></td>)", kShownPercentiles.size() + 2));

@@ -34,13 +34,13 @@ th { text-align: left; font-weight: inherit; }
 tbody th { font-weight: 600; }
 tbody tr { border-top: 1px solid var(--rule); }
 td, .number { text-align: right; white-space: nowrap; }
-.event { width: 9.5rem; }
+.event { width: 10.5rem; }
 .number { width: 3.6rem; }
 .total { width: 4.6rem; }
-.plot { padding: .3rem 0 .3rem .5rem; text-align: left; }
-svg { display: block; width: 100%; height: 56px; overflow: visible; }
+.plot { padding: .3rem 0 .3rem 1.1rem; text-align: left; }
+svg { display: block; width: 100%; height: 52px; }
 thead svg { height: 1.2em; }
-text { fill: var(--faint); font-size: .75rem; text-anchor: middle; }
+text { fill: var(--faint); font-size: .75rem;  }
 line { stroke: var(--rule); vector-effect: non-scaling-stroke; }
 .mean { fill: var(--mean); background: var(--mean); }
 .peak { fill: var(--peak); background: var(--peak); }

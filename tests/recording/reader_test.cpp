@@ -158,7 +158,9 @@ TEST_F(CaptureReader, SaysWhatAFileIsInstead) {
   EXPECT_THAT(read("a,b\n1,2\n").verdict(), HasSubstr("not a capture file"));
   EXPECT_THAT(read("\x1f\x8b\x08").verdict(), HasSubstr("compressed"));
   std::string windows = header_line();
-  EXPECT_THAT(read(windows.insert(windows.size() - 1, "\r")).verdict(), HasSubstr("CR LF"));
+  EXPECT_THAT(read(windows.insert(windows.size() - 1, "\r")).verdict(), HasSubstr("line ends"));
+  windows.pop_back();
+  EXPECT_THAT(read(windows).verdict(), HasSubstr("line ends"));
   EXPECT_THAT(Contents(tree_.root()).verdict(), HasSubstr("not a regular file"));
 }
 

@@ -75,10 +75,10 @@ TEST_F(Report, TextGivesRatesInTheirUnitsAndSaysWhatIsInexact) {
 shop/web-0/app (/kubepods/web), IPC 1.50
   event            total    mean     min     p50     p90     p99     max
   task-clock     15.0 ms   0.500   0.250   0.500   0.750   0.750   0.750 CPUs
-  cycles           6.00k    200k    100k    200k    300k    300k    300k /s  scaled from 83.3%
+  cycles           6.00k    200k    100k    200k    300k    300k    300k /s  estimate, 83.3% measured
 )"));
   EXPECT_THAT(text_, HasSubstr("  cycles        not measured\n"));
-  EXPECT_THAT(text_, HasSubstr("300 /s  not measured in 1 of 3 samples\n"));
+  EXPECT_THAT(text_, HasSubstr("300 /s  no value in 1 of 3 samples\n"));
   EXPECT_THAT(text_, HasSubstr("3 J     100     100     100     100     100     100 W\n"));
   EXPECT_THAT(text_, HasSubstr("Notice    cannot count llc-misses\n"));
 }
