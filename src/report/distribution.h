@@ -9,21 +9,22 @@ namespace pmu {
 /// they are, not on how many.
 class Distribution {
  public:
-  void add(double value);
+  /// The weight is above 0.
+  void add(double value, double weight);
 
   [[nodiscard]] bool empty() const { return buckets_.empty(); }
-  /// By nearest rank. 0 gives the least and 100 the greatest, both exactly. Not while empty.
+  /// The least value that, with those below it, has this share of the weight. 0 and 100 are exact.
   [[nodiscard]] double percentile(unsigned percent) const;
 
  private:
   struct Bucket {
     std::uint64_t key;
-    std::uint64_t count;
+    double weight;
     double mean;
   };
 
   std::vector<Bucket> buckets_;
-  std::uint64_t count_ = 0;
+  double weight_ = 0;
   double least_ = 0;
   double greatest_ = 0;
 };

@@ -24,16 +24,22 @@ std::string describe_file(const CaptureFile& file) {
                      in_bytes(static_cast<double>(file.size)), std::string(name_of(file.state))});
 }
 
+std::string describe_stop(const std::string& reason) {
+  if (reason == "duration") return "stopped after its duration";
+  if (reason == "request") return "stopped on request";
+  return reason.empty() ? "" : "stopped early: " + reason;
+}
+
 std::string describe_samples(const CaptureSummary& summary) {
   const auto& ending = summary.files.back().ending;
   const bool later_parts = ending && ending->continued;
-  return list_known(
-      {std::to_string(summary.samples),
-       summary.missing_samples == 0 ? ""
-                                    : fmt::format("{} more are missing", summary.missing_samples),
-       summary.header.part > 1 ? "earlier parts are not included" : "",
-       later_parts ? "later parts are not included" : "",
-       ending && !ending->reason.empty() ? fmt::format("ended ({})", ending->reason) : ""});
+  return list_known({std::to_string(summary.samples),
+                     summary.missing_samples == 0
+                         ? ""
+                         : fmt::format("{} more are missing", summary.missing_samples),
+                     summary.header.part > 1 ? "earlier parts are not included" : "",
+                     later_parts ? "later parts are not included" : "",
+                     ending ? describe_stop(ending->reason) : ""});
 }
 
 }  // namespace

@@ -49,7 +49,9 @@ class Summarizer {
       event.total += std::min(value, UINT64_MAX - event.total);
       event.estimated += static_cast<double>(value) * (1 - sample.ratio_of(name));
       event.seconds += seconds_of(sample);
-      event.rates.add(rate_of(value, sample));
+      // By time, because samples come late, and so are fewer, just when the machine is busy.
+      event.rates.add(rate_of(value, sample),
+                      std::max(1.0, static_cast<double>(sample.interval_ns)));
     }
     // An event that was never scheduled has only a ratio, and must still be listed.
     for (const auto& ratio : sample.ratios) event_in(tally.summary, ratio.first);

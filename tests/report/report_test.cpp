@@ -33,7 +33,7 @@ TEST(Distribution, IsWithinItsBoundOfTheExactPercentile) {
   EXPECT_TRUE(rc::check([](std::vector<std::uint16_t> numbers, std::uint16_t one) {
     numbers.push_back(one);
     Distribution distribution;
-    for (const double number : numbers) distribution.add(number);
+    for (const double number : numbers) distribution.add(number, 1);
     std::ranges::sort(numbers);
     RC_ASSERT(distribution.percentile(0) == numbers.front());
     RC_ASSERT(distribution.percentile(100) == numbers.back());
@@ -146,7 +146,7 @@ TEST(Summary, WeighsUnevenIntervalsByTheirLength) {
   must(writer.finish());
   const auto summary = value_of(summarize(value_of(ReportInput::open({tree.path("a.pmu")}))));
   EXPECT_EQ(summary.subjects.at(0).events.at(0).mean_rate(), 250);
-  EXPECT_EQ(summary.subjects.at(0).events.at(0).rates.percentile(100), 300);
+  EXPECT_EQ(summary.subjects.at(0).events.at(0).rates.percentile(50), 300);
 }
 
 TEST(Summary, JoinsPartsInAnyOrderAndCountsWhatIsMissing) {

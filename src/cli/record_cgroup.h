@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+#include "os/paths.h"
+
+namespace pmu {
+
+/// A cgroup for one command. It lies below this program's own, so every limit on that still holds.
+class CommandCgroup {
+ public:
+  /// Moves the process into a new cgroup that is named after `program`.
+  static Result<std::unique_ptr<CommandCgroup>> create(const HostPaths& paths, pid_t process,
+                                                       const std::string& program);
+  CommandCgroup(std::string id, std::string directory)
+      : id_(std::move(id)), directory_(std::move(directory)) {}
+  CommandCgroup(const CommandCgroup&) = delete;
+  CommandCgroup& operator=(const CommandCgroup&) = delete;
+  /// Removes it. What the command left running goes back to this program's cgroup, and lives on.
+  ~CommandCgroup();
+
+  [[nodiscard]] const std::string& id() const { return id_; }
+
+ private:
+  std::string id_;
+  std::string directory_;
+};
+
+}  // namespace pmu
