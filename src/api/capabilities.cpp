@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "captures/capture_limits.h"
+#include "captures/port_source.h"
 #include "events/generic_events.h"
 #include "events/listing.h"
 #include "events/profiles.h"
@@ -82,6 +83,13 @@ Result<std::string> capabilities_as_json(const CaptureEnvironment& environment,
                               {"description", to_valid_utf8(event.description)}});
   }
   for (const Scope scope : scopes) json["sources"].push_back(name_of(scope));
+  if (environment.infiniband_devices) {
+    const auto ports = list_ports(host.paths.sysfs, *environment.infiniband_devices);
+    for (const std::string& port : ports ? *ports : std::vector<std::string>{}) {
+      json["ports"].push_back(to_valid_utf8(port));
+    }
+    if (!json["ports"].empty()) json["sources"].push_back(name_of(SampleSource::kInfiniband));
+  }
   return json.dump() + "\n";
 }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "api/capture_routes.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/version.h"
 
@@ -29,6 +32,17 @@ Result<Collectors> select_collectors(const NamedValues& query) {
   return named.value_or(Collectors{});
 }
 
+/// Early enough that what has been read by then still reaches Prometheus.
+Instant scrape_deadline(const NamedValues& headers) {
+  constexpr double kLongestSeconds = 3600;
+  constexpr double kMarginSeconds = 0.5;
+  const auto header = find_header(headers, "X-Prometheus-Scrape-Timeout-Seconds");
+  const auto timeout = header ? parse_real(trim(*header)) : std::nullopt;
+  if (!timeout || *timeout <= 0 || *timeout > kLongestSeconds) return Instant::max();
+  const std::chrono::duration<double> left{*timeout - std::min(kMarginSeconds, *timeout / 4)};
+  return Clock::now() + std::chrono::duration_cast<Duration>(left);
+}
+
 HttpResponse only_allowing(const std::string& methods) {
   HttpResponse response = HttpResponse::text(405, fmt::format("This route takes {}.\n", methods));
   response.headers = {{"Allow", methods}};
@@ -40,8 +54,8 @@ HttpResponse only_allowing(const std::string& methods) {
 HttpResponse Routes::operator()(const HttpRequest& request) const {
   if (request.path == "/-/reload") return reload(request);
   if (request.path.starts_with(kApiPrefix) && request.path != telemetry_path_) {
- return route_captures(captures_, request);
-}
+    return route_captures(captures_, request);
+  }
   if (request.method != "GET" && request.method != "HEAD") return only_allowing("GET, HEAD");
   if (request.path == telemetry_path_) return metrics(request);
   if (request.path == "/-/healthy") return HttpResponse::text(200, "Healthy.\n");
@@ -63,8 +77,9 @@ HttpResponse Routes::reload(const HttpRequest& request) const {
 }
 
 HttpResponse Routes::metrics(const HttpRequest& request) const {
-  const auto wanted = select_collectors(request.query);
+  auto wanted = select_collectors(request.query);
   if (!wanted) return HttpResponse::text(400, wanted.error().message() + "\n");
+  wanted->deadline = scrape_deadline(request.headers);
   return {
       .content_type = std::string{kTextFormat},
       .write_body = [this, wanted = *wanted](const Sink& sink) { scraper_.scrape(wanted, sink); }};

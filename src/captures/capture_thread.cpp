@@ -1,5 +1,7 @@
 // What a capture's own thread runs.
 
+#include <pthread.h>
+
 #include "captures/capture.h"
 #include "recording/host.h"
 
@@ -9,15 +11,18 @@ namespace {
 /// Waking readers or writing to a file costs more than a tick does.
 constexpr std::chrono::milliseconds kFlushInterval{50};
 constexpr std::chrono::seconds kLossInterval{1};
+constexpr const char* kThreadName = "capture";
 
 }  // namespace
 
 /// Even before the start, a removed cgroup must be let go and a pause obeyed.
 void Capture::idle() {
+  ::pthread_setname_np(::pthread_self(), kThreadName);
   while (!halting_) sampler_->wait(doorbell_.descriptor(), Instant::max());
 }
 
 void Capture::run(const SampleBatch& first, Instant end_at) {
+  ::pthread_setname_np(::pthread_self(), kThreadName);
   std::optional<CaptureEnd> end = deliver(first);
   Instant flush_at = Clock::now() + kFlushInterval;
   while (!end) {

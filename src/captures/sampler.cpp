@@ -1,9 +1,8 @@
 #include "captures/sampler.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "captures/port_source.h"
 #include "os/poll.h"
 
 namespace pmu {
@@ -41,6 +40,18 @@ Error nothing_to_count(const std::vector<EventStatus>& events) {
           .remedy = "add profiles, core.events, uncore.events or infiniband"};
 }
 
+Result<std::unique_ptr<TotalsSource>> open_ports(const CaptureRequest& request,
+                                                 const CaptureEnvironment& environment) {
+  if (!environment.infiniband_devices) {
+    return Error{.reason = Reason::kInvalidInput,
+                 .what = "cannot capture InfiniBand ports",
+                 .cause = "that collector is off",
+                 .remedy = "start the exporter without --no-collector.infiniband"};
+  }
+  return make_port_source(environment.host.paths.sysfs, *environment.infiniband_devices,
+                          *request.ports, request.of(SampleSource::kInfiniband).interval);
+}
+
 }  // namespace
 
 Sampler::Sampler(const CaptureRequest& request, HostSettings host)
@@ -70,6 +81,11 @@ Result<std::unique_ptr<Sampler>> Sampler::open(const CaptureRequest& request,
   }
   if (counts(Scope::kUncore)) {
     sampler->add_channel(SampleSource::kUncore, request, make_uncore_source(sampler->counters_));
+  }
+  if (request.ports) {
+    auto source = open_ports(request, environment);
+    PMU_TRY(source);
+    sampler->add_channel(SampleSource::kInfiniband, request, *std::move(source));
   }
   if (sampler->channels_.empty()) return nothing_to_count(snapshot.events);
 
@@ -167,6 +183,7 @@ void Sampler::review(SampleBatch& batch) {
   };
   for (const EventStatus& event : snapshot.events) notice(event.problem);
   notice(dropped_cgroups(snapshot));
+  for (const Channel& channel : channels_) notice(channel.source->problem());
   batch.events = std::move(snapshot.events);
 }
 

@@ -17,6 +17,8 @@ class TotalsSource {
   virtual std::vector<RunningTotals> read() = 0;
   /// The labels and units of a row of the last read.
   [[nodiscard]] virtual Subject describe(std::size_t row) const = 0;
+  /// Why some rows of the last read are empty.
+  [[nodiscard]] virtual std::optional<Error> problem() const { return std::nullopt; }
 };
 
 // The counters must outlive these.
