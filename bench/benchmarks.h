@@ -15,6 +15,7 @@ void measure_infiniband(const test::TestCgroup& top);
 void measure_names(const test::TestCgroup& top);
 void measure_switches(const test::TestCgroup& top);
 void measure_server(const test::TestCgroup& top);
+void measure_captures(const test::TestCgroup& top);
 void measure_governor(const test::TestCgroup& top);
 
 /// Gives each cgroup something to count, on two CPUs.

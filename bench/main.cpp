@@ -32,6 +32,7 @@ constexpr auto kBenchmarks = std::to_array<Benchmark>({{"scrape", measure_scrape
                                                        {"names", measure_names},
                                                        {"switch", measure_switches},
                                                        {"server", measure_server},
+                                                       {"captures", measure_captures},
                                                        {"governor", measure_governor}});
 
 void run(const std::vector<std::string_view>& names) {
@@ -40,7 +41,9 @@ void run(const std::vector<std::string_view>& names) {
   }
   for (const std::string_view name : names) {
     if (std::ranges::find(kBenchmarks, name, &Benchmark::name) == kBenchmarks.end()) {
-      throw std::runtime_error{"the benchmarks are scrape, switch, server and governor"};
+      std::string known;
+      for (const Benchmark& benchmark : kBenchmarks) known.append(" ").append(benchmark.name);
+      throw std::runtime_error{"the benchmarks are:" + known};
     }
   }
   for (const Benchmark& benchmark : kBenchmarks) {

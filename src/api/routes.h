@@ -14,11 +14,14 @@ class Routes {
   using Reload = std::function<Result<>()>;
 
   /// Without `reload` or `captures`, their routes are refused.
-  Routes(std::string telemetry_path, Monitor& monitor, Scraper& scraper, Reload reload, CaptureRegistry* captures) : telemetry_path_(std::move(telemetry_path)),
+  Routes(std::string telemetry_path, Monitor& monitor, Scraper& scraper, Reload reload,
+         CaptureRegistry* captures)
+      : telemetry_path_(std::move(telemetry_path)),
         monitor_(monitor),
         scraper_(scraper),
         status_page_(telemetry_path_, monitor, scraper),
-        reload_(std::move(reload)), captures_(captures) {}
+        reload_(std::move(reload)),
+        captures_(captures) {}
 
   HttpResponse operator()(const HttpRequest& request) const;
 

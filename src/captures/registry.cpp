@@ -80,9 +80,8 @@ std::vector<CaptureStatus> CaptureRegistry::list() const {
   std::vector<CaptureStatus> all = store_.list();
   const std::lock_guard lock{mutex_};
   for (const auto& [id, entry] : entries_) all.push_back(entry->capture->status());
-  std::ranges::stable_sort(all, {}, [](const CaptureStatus& status) {
-    return status.start_ns.value_or(INT64_MAX);
-  });
+  std::ranges::stable_sort(
+      all, {}, [](const CaptureStatus& status) { return status.start_ns.value_or(INT64_MAX); });
   return all;
 }
 

@@ -180,9 +180,9 @@ Result<CaptureRequest> read_request_document(const Node& written) {
   merge_document(request.document, written);
   ConfigSource source{.name = kBodyName};
   const Field root{request.document, source};
-  PMU_TRY(root.expect_keys({"profiles", "core", "uncore", "cgroups", "labels", "target",
-                            "infiniband", "interval", "duration", "keepalive", "mode", "buffer",
-                            "split"}));
+  PMU_TRY(
+      root.expect_keys({"profiles", "core", "uncore", "cgroups", "labels", "target", "infiniband",
+                        "interval", "duration", "keepalive", "mode", "buffer", "split"}));
   PMU_TRY(read_times(root, request));
   PMU_TRY(read_output(root, request));
   if (const auto section = root.find("infiniband")) {

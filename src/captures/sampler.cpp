@@ -31,6 +31,10 @@ std::optional<Error> dropped_cgroups(const Snapshot& snapshot) {
 }
 
 Error nothing_to_count(const std::vector<EventStatus>& events) {
+  // A lack of privileges hides every other cause.
+  for (const EventStatus& event : events) {
+    if (event.problem && event.problem->reason == Reason::kPermission) return *event.problem;
+  }
   for (const EventStatus& event : events) {
     if (event.problem) return *event.problem;
   }

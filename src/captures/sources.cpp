@@ -76,7 +76,8 @@ class UncoreSource final : public TotalsSource {
                     .labels = {{"pmu", first.pmu}}};
     if (first.socket) subject.labels["socket"] = std::to_string(*first.socket);
     for (const UncoreSeries& series : units_[row]) {
-      if (series.profile == "memory-bandwidth") subject.units[series.event] = {"bytes", series.scale};
+      if (series.profile == "memory-bandwidth")
+        subject.units[series.event] = {"bytes", series.scale};
       if (series.profile == "power") subject.units[series.event] = {"joules", series.scale};
     }
     return subject;

@@ -189,9 +189,9 @@ Result<> CaptureStore::admit() {
   }
   const std::uint64_t used = sweep();
   if (used + kLeastRoom > settings_.max_size) {
-    return no_room(fmt::format("{} bytes are used of the quota of {}", used,
-                               format_size(settings_.max_size)),
-                   ", or raise --captures.max-size");
+    return no_room(
+        fmt::format("{} bytes are used of the quota of {}", used, format_size(settings_.max_size)),
+        ", or raise --captures.max-size");
   }
   // A file system without a size reports no blocks at all.
   if (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < kLeastRoom) {

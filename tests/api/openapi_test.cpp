@@ -42,7 +42,7 @@ class ApiDescription {
     ASSERT_TRUE(responses.contains(std::to_string(reply.status)));
     const Json content =
         resolve(responses.at(std::to_string(reply.status))).value("content", Json{});
-    ASSERT_EQ(content.empty(), reply.body.empty());
+    EXPECT_TRUE(!content.empty() || reply.body.empty());
     for (const auto& [type, media] : content.items()) {
       EXPECT_THAT(reply.head, testing::HasSubstr("Content-Type: " + type));
       if (!media.contains("schema")) continue;

@@ -37,11 +37,13 @@ TEST_F(CaptureFiles, OutliveTheirCaptureAndARestartUntilTheyAreDeleted) {
     interrupted = server.start_new(to_file(R"("interval": "1h")"));
     top().run(touch_pages(5000));
     server.post(lapsed + "/keepalive", R"({"keepalive": "1s"})");
-    ASSERT_TRUE(eventually([&] { return server.get("").at("captures")[0].at("archived") == true; }));
+    ASSERT_TRUE(
+        eventually([&] { return server.get("").at("captures")[0].at("archived") == true; }));
   }
   const CaptureServer server{{}, directory.path("new")};
   EXPECT_EQ(server.get("").at("captures").size(), 2);
-  for (const auto& [capture, reason] : {std::pair{lapsed, "keepalive"}, {interrupted, "shutdown"}}) {
+  for (const auto& [capture, reason] :
+       {std::pair{lapsed, "keepalive"}, {interrupted, "shutdown"}}) {
     const nlohmann::json status = server.get(capture);
     EXPECT_EQ(status.at("state"), "stopped");
     EXPECT_EQ(status.at("reason"), reason);
@@ -81,7 +83,8 @@ TEST_F(CaptureFiles, AreSplitAndOnlyTheLastPartsKept) {
   EXPECT_EQ(server.call("GET", capture + "/result?part=1").status, 404);
   std::vector<int> numbers;
   for (const nlohmann::json& part : status.at("parts")) {
-    const std::string file = server.call("GET", capture + "/result?part=" + part.at("part").dump()).body;
+    const std::string file =
+        server.call("GET", capture + "/result?part=" + part.at("part").dump()).body;
     EXPECT_EQ(file.size(), part.at("size"));
     EXPECT_EQ(parse_lines(file).back().at("sha256"), part.at("sha256"));
     for (const nlohmann::json& sample : samples_in(file)) numbers.push_back(sample.at("seq"));
@@ -97,7 +100,8 @@ TEST_F(CaptureFiles, StopAtTheQuotaAndGoAfterTheRetention) {
     const std::string capture = server.start_new(to_file());
     const nlohmann::json status = server.wait_for_end(capture);
     EXPECT_EQ(status.at("reason"), "quota");
-    EXPECT_THAT(status.at("size").get<int>(), testing::AllOf(testing::Gt(28 << 10), testing::Le(32 << 10)));
+    EXPECT_THAT(status.at("size").get<int>(),
+                testing::AllOf(testing::Gt(28 << 10), testing::Le(32 << 10)));
     EXPECT_EQ(report_on(server.call("GET", capture + "/result").body).status, 0);
     EXPECT_THAT(server.call("POST", "", to_file()), IsRefusal(429, "--captures.max-size"));
     EXPECT_EQ(server.call("POST", "", capturing(top(), R"("mode": "stream")")).status, 201);

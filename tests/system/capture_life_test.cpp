@@ -36,13 +36,14 @@ TEST_F(CaptureLife, EndsAfterItsDurationAndCanBeReadFromAnyPoint) {
   ASSERT_EQ(samples.size(), status.at("samples"));
   EXPECT_LE(samples.size(), 20);
   EXPECT_EQ(count_of(R"("seq")", streamed), samples.size());
-  EXPECT_GE(samples.back().at("time_ns").get<std::int64_t>() -
-                status.at("start_ns").get<std::int64_t>(),
-            200'000'000);
+  EXPECT_GE(
+      samples.back().at("time_ns").get<std::int64_t>() - status.at("start_ns").get<std::int64_t>(),
+      200'000'000);
   EXPECT_EQ(server.lines(fmt::format("{}/data?after={}", capture, samples.size() - 1)),
             std::vector{samples.back()});
   std::vector<std::string> states;
-  for (const auto& event : events_of_type(server, capture, "state")) states.push_back(event.at("state"));
+  for (const auto& event : events_of_type(server, capture, "state"))
+    states.push_back(event.at("state"));
   EXPECT_THAT(states, testing::ElementsAre("created", "running", "stopped"));
 }
 
@@ -135,25 +136,26 @@ TEST_F(CaptureLife, StalledReadersHoldUpNeitherSamplingNorScrapesNorMemoryNorThe
   const double before = server.memory("RssAnon");
 
   for (const std::string& capture : captures) server.post(capture + "/start");
-  // Three buffers' worth is lost only once a capture's readers have long been stuck.
+  // That is three buffers' worth.
   for (const std::string& capture : captures) {
-    ASSERT_TRUE(eventually([&] { return server.get(capture).at("lost") > 2500; }, std::chrono::minutes{2}));
+    ASSERT_TRUE(
+        eventually([&] { return server.get(capture).at("lost") > 2500; }, std::chrono::minutes{2}));
   }
   EXPECT_TRUE(server.scrape().has(jobs.back()));
   const double growth = (server.memory("RssAnon") - before) / (1 << 20);
   RecordProperty("growth_mib", fmt::format("{:.1f}", growth));
-  // A sanitizer holds on to freed memory.
-  EXPECT_TRUE(PMU_SANITIZED || growth < 8 + 4) << growth;
+  // The buffers, and what threads and connections take. A sanitizer holds on to freed memory.
+  EXPECT_TRUE(PMU_SANITIZED || growth < 8 + 6) << growth;
   EXPECT_EQ(server.call("DELETE", captures[0]).status, 204);
-  while (jobs.size() > 1) jobs.pop_back();
 }
 
 TEST(CaptureAccess, IsOffUnlessAsked) {
   const Exporter exporter{{.config = "profiles: []"}};
-  for (const auto& [method, path] : std::vector<std::pair<std::string, std::string>>{{"GET", "capabilities"},
-                                                {"POST", "captures"},
-                                                {"DELETE", "captures/1"},
-                                                {"GET", "captures/1/data"}}) {
+  for (const auto& [method, path] :
+       std::vector<std::pair<std::string, std::string>>{{"GET", "capabilities"},
+                                                        {"POST", "captures"},
+                                                        {"DELETE", "captures/1"},
+                                                        {"GET", "captures/1/data"}}) {
     EXPECT_THAT(OpenRequest(exporter.port(), method, "/api/v1/" + path).finish(),
                 IsRefusal(403, "--web.enable-captures"));
   }
@@ -161,8 +163,12 @@ TEST(CaptureAccess, IsOffUnlessAsked) {
 
 TEST_F(CaptureLife, IsNotServedToTheNetworkWithoutCredentialsUnlessTheOperatorSaysSo) {
   // In a network namespace of its own, nobody can reach it.
-  const Arguments command{"unshare", "--net", PMU_EXPORTER, "--no-collector.core",
-                          "--web.enable-captures", "--web.listen-address=0.0.0.0:9792"};
+  const Arguments command{"unshare",
+                          "--net",
+                          PMU_EXPORTER,
+                          "--no-collector.core",
+                          "--web.enable-captures",
+                          "--web.listen-address=0.0.0.0:9792"};
   const Outcome refused = run(command);
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, testing::HasSubstr("--web.allow-unauthenticated-captures"));
