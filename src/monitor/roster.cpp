@@ -76,6 +76,10 @@ void Roster::removed(CgroupId id) {
   ledger_.close(id, Clock::now());
   engine_->detach(id);
   if (ledger_.counted() == counted) return;
+  readmit();
+}
+
+void Roster::readmit() {
   while (!dropped_.empty() && admit(Cgroup{dropped_.begin()->second.cgroup})) {
   }
 }
@@ -98,6 +102,8 @@ void Roster::attend() {
 
 NamedTable Roster::read() {
   now_ = Clock::now();
+  // Descriptors may have come free without a cgroup going.
+  readmit();
   engine_->read();
   starvation_.conclude();
   expire();

@@ -60,6 +60,8 @@ class Roster final : private EngineClient {
   Result<> start_counting(const Cgroup& cgroup);
   /// False if the cgroup is dropped.
   bool admit(const Cgroup& cgroup);
+  /// Tries the dropped cgroups again, until one fails.
+  void readmit();
   void expire();
   void forget_unused_names();
 
