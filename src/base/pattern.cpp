@@ -19,6 +19,13 @@ Result<Pattern> Pattern::compile(std::string_view expression, Extent extent) {
                                       compiled->error()),
                  .remedy = "use RE2's syntax, in which any text is .* and not *"};
   }
+  constexpr int kMostInstructions = 5000;
+  if (compiled->ProgramSize() > kMostInstructions) {
+    return Error{
+        .reason = Reason::kInvalidInput,
+        .cause = "the regular expression compiles to more than the limit of 5,000 instructions",
+        .remedy = "use + or * in place of large counts, or split it"};
+  }
   return Pattern{std::move(compiled), extent};
 }
 

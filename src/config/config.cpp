@@ -14,6 +14,10 @@ namespace pmu {
 namespace {
 
 Result<std::vector<Pattern>> read_patterns(const Field& list) {
+  constexpr std::size_t kMostPatterns = 256;
+  if (list.node().children.size() > kMostPatterns) {
+    return list.error("more regular expressions than the limit of 256", "join some with |");
+  }
   std::vector<Pattern> patterns;
   for (const Field& item : list.items()) {
     const auto text = item.text();
