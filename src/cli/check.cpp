@@ -95,6 +95,9 @@ class CheckCommand final : public Command {
   }
 
   ExitStatus run(const Invocation& invocation, const Log& /*log*/) override {
+    if (const auto web = requires_credentials(invocation.web.http); !web) {
+      return fail(web.error(), ExitStatus::kUsage);
+    }
     if (!json_) {
       fmt::print("{} is valid.\n",
                  invocation.config_file.empty() ? "The default config" : invocation.config_file);

@@ -11,7 +11,9 @@ class ServeCommand final : public Command {
 
   ExitStatus run(const Invocation& invocation, const Log& log) override {
     const WebSettings& web = invocation.web;
-    if (const auto safe = check_capture_exposure(web.captures, web.http); !safe) {
+    const auto valid = requires_credentials(web.http);
+    if (const auto safe = valid ? check_capture_exposure(web.captures, web.http) : valid.error();
+        !safe) {
       log.write(LogLevel::kError, safe.error());
       return ExitStatus::kUsage;
     }
@@ -21,8 +23,7 @@ class ServeCommand final : public Command {
       for (const Error& warning : config->warnings) log.write(LogLevel::kWarn, warning);
       return std::move(config->counting);
     };
-    const auto served =
-        serve(invocation.exporter, web, {invocation.config_file, load}, log);
+    const auto served = serve(invocation.exporter, web, {invocation.config_file, load}, log);
     if (served) return ExitStatus::kSuccess;
     log.write(LogLevel::kError, served.error());
     return ExitStatus::kFailure;
