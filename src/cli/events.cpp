@@ -69,7 +69,7 @@ class EventsCommand final : public Command {
       }
     }
     if (host.scopes.core) {
-      for (const std::string& name : list_tracepoints(host.paths.sysfs)) {
+      for (const std::string& name : list_tracepoints(host.paths)) {
         offer("core", name, "Tracepoint");
       }
     }

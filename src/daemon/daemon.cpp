@@ -4,6 +4,7 @@
 
 #include "api/routes.h"
 #include "base/version.h"
+#include "daemon/confinement.h"
 #include "http/server.h"
 #include "os/process.h"
 
@@ -33,7 +34,8 @@ CaptureEnvironment make_room_for_captures(const ExporterSettings& settings, Host
   const EventShares shares = share_descriptors(raise_descriptor_limit(), own.max_open_events);
   CaptureEnvironment environment{.host = settings.host};
   environment.host.max_open_events = shares.capture;
-  if (settings.scrape.infiniband) environment.infiniband_devices = settings.scrape.infiniband_devices;
+  if (settings.scrape.infiniband)
+    environment.infiniband_devices = settings.scrape.infiniband_devices;
   if (std::exchange(own.max_open_events, shares.exporter) > shares.exporter) {
     log.write(LogLevel::kInfo, "the descriptor limit is shared with captures",
               {{"per_cgroup_max_events", std::to_string(shares.exporter)},
@@ -44,9 +46,14 @@ CaptureEnvironment make_room_for_captures(const ExporterSettings& settings, Host
 
 }  // namespace
 
-Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigFile config,
+Result<> serve(ExporterSettings settings, const WebSettings& web, ConfigFile config,
                const Log& log) {
   const sigset_t signals = block_signals();
+  // A port below 1024 takes a capability that nothing else needs.
+  auto listeners = open_listeners(web.http.addresses);
+  PMU_TRY(listeners);
+  const auto tracefs = confine(settings.host, web.captures.enabled, log);
+  PMU_TRY(tracefs);
 
   // The server is destroyed first, so every request in flight still gets its snapshot.
   const auto monitor = Monitor::create();
@@ -62,7 +69,8 @@ Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigF
                                                  web.captures.store, log);
   }
   const auto server = HttpServer::start(
-      web.http, Routes{web.telemetry_path, **monitor, scraper, reload, captures.get()}, log);
+      *std::move(listeners), web.http.config_file,
+      Routes{web.telemetry_path, **monitor, scraper, reload, captures.get()}, log);
   PMU_TRY(server);
   for (const ListenAddress& address : (*server)->addresses()) {
     log.write(LogLevel::kInfo, "listening",

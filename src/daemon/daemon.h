@@ -24,7 +24,7 @@ struct WebSettings {
 };
 
 /// Serves until SIGTERM or SIGINT. Call it before any thread exists.
-Result<> serve(const ExporterSettings& settings, const WebSettings& web, ConfigFile config,
+Result<> serve(ExporterSettings settings, const WebSettings& web, ConfigFile config,
                const Log& log);
 
 }  // namespace pmu

@@ -74,8 +74,8 @@ Catalog read_catalog(const HostPaths& paths, const std::string& cpuid, const Top
   Catalog catalog{.online = topology.online,
                   .pmus = read_pmus(sysfs),
                   .tracepoints =
-                      [sysfs](std::string_view system, std::string_view name) {
-                        return find_tracepoint(sysfs, system, name);
+                      [paths](std::string_view system, std::string_view name) {
+                        return find_tracepoint(paths, system, name);
                       },
                   .cpuid = model,
                   .smt = read_value(sysfs + "/devices/system/cpu/smt/active") != "0"};

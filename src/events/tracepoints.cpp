@@ -55,10 +55,11 @@ struct EventsDirectory {
   Fd mount;
 };
 
-std::optional<EventsDirectory> find_events_directory(const std::string& sysfs) {
+std::optional<EventsDirectory> find_events_directory(const HostPaths& paths) {
   for (const char* place : {"/kernel/tracing/events", "/kernel/debug/tracing/events"}) {
-    if (open_directory(sysfs + place)) return EventsDirectory{.path = sysfs + place};
+    if (open_directory(paths.sysfs + place)) return EventsDirectory{.path = paths.sysfs + place};
   }
+  if (!paths.tracepoints.empty()) return EventsDirectory{.path = paths.tracepoints};
   Fd tracefs = mount_private_tracefs();
   if (!tracefs) return std::nullopt;
   return EventsDirectory{fmt::format("/proc/self/fd/{}/events", tracefs.get()), std::move(tracefs)};
@@ -66,9 +67,16 @@ std::optional<EventsDirectory> find_events_directory(const std::string& sysfs) {
 
 }  // namespace
 
-std::vector<std::string> list_tracepoints(const std::string& sysfs) {
+Fd hold_tracefs(HostPaths& paths) {
+  auto events = find_events_directory(paths);
+  if (!events || !events->mount) return {};
+  paths.tracepoints = events->path;
+  return std::move(events->mount);
+}
+
+std::vector<std::string> list_tracepoints(const HostPaths& paths) {
   std::vector<std::string> tracepoints;
-  const auto events = find_events_directory(sysfs);
+  const auto events = find_events_directory(paths);
   if (!events) return tracepoints;
   const auto systems = list_directory(events->path);
   if (!systems) return tracepoints;
@@ -84,14 +92,14 @@ std::vector<std::string> list_tracepoints(const std::string& sysfs) {
   return tracepoints;
 }
 
-Result<std::uint64_t> find_tracepoint(const std::string& sysfs, std::string_view system,
+Result<std::uint64_t> find_tracepoint(const HostPaths& paths, std::string_view system,
                                       std::string_view name) {
-  if (const auto events = find_events_directory(sysfs)) return read_id(events->path, system, name);
+  if (const auto events = find_events_directory(paths)) return read_id(events->path, system, name);
   return Error{.reason = Reason::kPermission,
                .cause = "it may be a tracepoint, but tracefs cannot be read",
                .remedy = fmt::format("run `mount -t tracefs none {}/kernel/tracing` and let this "
                                      "user read it, or grant CAP_SYS_ADMIN",
-                                     sysfs)};
+                                     paths.sysfs)};
 }
 
 }  // namespace pmu

@@ -6,15 +6,21 @@
 #include <vector>
 
 #include "base/result.h"
+#include "os/fd.h"
+#include "os/paths.h"
 
 namespace pmu {
 
 /// The id of the tracepoint `system:name`. The error has a cause and a remedy, but no `what`;
 /// its reason is `kUnknownEvent` if the kernel has no such tracepoint.
-Result<std::uint64_t> find_tracepoint(const std::string& sysfs, std::string_view system,
+Result<std::uint64_t> find_tracepoint(const HostPaths& paths, std::string_view system,
                                       std::string_view name);
 
+/// Where tracefs is not mounted, mounts it for as long as the descriptor lives and notes that in
+/// `paths`, so that finding a tracepoint no longer takes CAP_SYS_ADMIN.
+Fd hold_tracefs(HostPaths& paths);
+
 /// Each as `system:name`. Empty where tracefs cannot be read.
-std::vector<std::string> list_tracepoints(const std::string& sysfs);
+std::vector<std::string> list_tracepoints(const HostPaths& paths);
 
 }  // namespace pmu

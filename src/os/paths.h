@@ -12,6 +12,8 @@ struct HostPaths {
   std::string cgroupfs;
   /// Empty: no vendor tables.
   std::string event_tables;
+  /// The `events` directory of a private mount of tracefs; empty without one.
+  std::string tracepoints;
 };
 
 }  // namespace pmu
