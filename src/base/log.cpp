@@ -100,8 +100,8 @@ class Log::Valve {
 
 Log::Log(LogLevel level, LogFormat format, std::FILE* stream)
     : valve_(std::make_shared<Valve>(::fileno(stream))), format_(format) {
-  using Sink = spdlog::sinks::stdout_sink_base<spdlog::details::console_mutex>;
-  logger_ = std::make_shared<spdlog::logger>("", std::make_shared<Sink>(stream));
+  using StreamSink = spdlog::sinks::stdout_sink_base<spdlog::details::console_mutex>;
+  logger_ = std::make_shared<spdlog::logger>("", std::make_shared<StreamSink>(stream));
   logger_->set_level(describe(level).threshold);
   logger_->set_pattern(
       format == LogFormat::kJson ? R"({"time":"%Y-%m-%dT%T.%eZ"%v})" : "time=%Y-%m-%dT%T.%eZ%v",

@@ -39,6 +39,9 @@ class JsonEvents final : public Json::json_sax_t {
         trim(read).ends_with(',')) {
       return tree_.refuse(at, "JSON allows no comma before a closing bracket", "remove the comma");
     }
+    if (read.ends_with('0') && to_lower(text_.substr(counted_, 1)) == "x") {
+      return tree_.refuse(at, "JSON has no hexadecimal numbers", "put it in double quotes");
+    }
     std::string_view detail = error.what();
     if (const std::size_t dash = detail.find(" - "); dash != std::string_view::npos) {
       detail.remove_prefix(dash + 3);

@@ -14,7 +14,9 @@ Result<std::unique_ptr<HttpServer>> HttpServer::start(std::vector<Listener> list
   auto stopping = Doorbell::create();
   PMU_TRY(stopping);
   if (const WebConfig& config = opened->current(); !config_file.empty()) {
-    log.write(LogLevel::kInfo, "read the web config",
+    // An export that failed leaves a valid file that keeps no one out.
+    log.write(config.requires_credentials() ? LogLevel::kInfo : LogLevel::kWarn,
+              "read the web config",
               {{"file", config_file},
                {"tls", config.tls ? "on" : "off"},
                {"credentials", config.requires_credentials() ? "required" : "none"}});

@@ -166,7 +166,9 @@ Result<ClientRules> read_client_rules(const Field& section, const ReadFile& read
     return section.error("it has a client CA, but asks for no certificate",
                          "set client_auth_type to RequireAndVerifyClientCert");
   }
-  if (authorities || rules.verified) PMU_TRY(authorities.load(context, &TlsContext::trust));
+  // Go would fall back on the system's CAs, and so trust any public certificate.
+  if (authorities || (rules.verified && rules.required))
+    PMU_TRY(authorities.load(context, &TlsContext::trust));
   if (const auto list = section.find("client_allowed_sans"))
     PMU_TRY(read_allowed_names(*list, rules));
   // The handshake proves only that the client has the key. Each request judges the certificate,

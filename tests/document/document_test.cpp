@@ -69,6 +69,7 @@ TEST(Document, RefusesWhatWouldBeMisread) {
   EXPECT_THAT(read("a:\n  b: 1\n  B: 2"), StartsWith("f:3: a.B: this key appears twice"));
   EXPECT_THAT(read("{\"a\": 1,\n\"a\": 2}", "f.json"), StartsWith("f.json:2: a: this key appears"));
   EXPECT_THAT(read("{\"a\": [1,\n]}", "f.json"), HasSubstr("remove the comma"));
+  EXPECT_THAT(read("{\"a\": [0X3c]}", "f.json"), HasSubstr("no hexadecimal"));
   EXPECT_THAT(read("{\"a\": 1}\n{\"b\": 1}", "f.json"), StartsWith("f.json:2: invalid JSON"));
   EXPECT_THAT(read("a: 1\n---\nb: 2"), StartsWith("f:3: a second YAML document"));
   EXPECT_THAT(read("a:\n\tb: 1"), StartsWith("f:2: this line is indented with a tab"));

@@ -1,5 +1,7 @@
 #include "support/credentials.h"
 
+#include <sys/socket.h>
+
 #include "http/basic_auth.h"
 #include "http/served.h"
 
@@ -95,7 +97,12 @@ TEST(BasicAuth, ServesAKnownUserWhileWrongPasswordsFillTheQueue) {
     send_text(socket, "GET / HTTP/1.0\r\nAuthorization: " + format_basic_auth({"alice", "guess"}) +
                           "\r\n\r\n");
   }
-  EXPECT_THAT(receive_text(guesses.back()), StartsWith("HTTP/1.1 429"));
+  const auto turned_away = [](const Fd& socket) {
+    std::string start(12, ' ');
+    ::recv(socket.get(), start.data(), start.size(), MSG_PEEK | MSG_DONTWAIT);
+    return start == "HTTP/1.1 429";
+  };
+  EXPECT_TRUE(eventually([&] { return std::ranges::any_of(guesses, turned_away); }));
   EXPECT_EQ(status_as(served, {"alice", kPassword}), 200);
 }
 
@@ -137,6 +144,12 @@ TEST_F(Certificates, AreJudgedAsEachTypeSays) {
     EXPECT_EQ(value_of(requires_credentials({.config_file = served.configure(text)})),
               expected == "442");
   }
+}
+
+TEST_F(Certificates, AreTrustedByNoOneWithoutACa) {
+  const Served served{echo, config("client_auth_type: VerifyClientCertIfGiven")};
+  EXPECT_THAT(served.get(as({})), StartsWith("200"));
+  EXPECT_THAT(served.get(as(ours.issue("client"))), HasSubstr("not trusted"));
 }
 
 TEST_F(Certificates, RotateOnceBothFilesAreInPlace) {

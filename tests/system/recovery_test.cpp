@@ -38,6 +38,8 @@ TEST_P(EachEngine, LosesNoCountWhileItIsStopped) {
   EXPECT_EQ(scrape.reason("page-faults"), "");
 }
 
+// The sanitizers need descriptors of their own, and report errors without them.
+#if !PMU_SANITIZED
 TEST_P(EachEngine, ComesBackFromHavingNoDescriptorAtAll) {
   Exporter exporter{with_engine(config("page-faults"))};
   const TestCgroup old{top(), "old"};
@@ -66,6 +68,7 @@ TEST_P(EachEngine, ComesBackFromHavingNoDescriptorAtAll) {
   late.run(touch_pages(3000));
   EXPECT_NEAR(exporter.scrape().total("page-faults", late), 3000, kStrayFaults);
 }
+#endif
 
 TEST(LogPipe, MayFillUpOrCloseAndOpenAgain) {
   const TempTree files;
