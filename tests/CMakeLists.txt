@@ -33,4 +33,5 @@ foreach(folder ${folders})
 endforeach()
 
 add_dependencies(system_test pmu-exporter)
+add_dependencies(api_test pmu-exporter)
 

@@ -158,6 +158,18 @@ Result<Node> counting_sections(const Field& root) {
   return document;
 }
 
+Result<> read_target(const Field& section, LabelPairs& target) {
+  if (section.node().kind != Node::Kind::kMap) {
+    return section.error("expected an object", R"(write labels, as in {"pod": "web-0"})");
+  }
+  for (const Field& label : section.entries()) {
+    auto value = label.text();
+    PMU_TRY(value);
+    target.emplace_back(label.node().key, *std::move(value));
+  }
+  return {};
+}
+
 Result<> read_counting(const Field& root, CaptureRequest& request) {
   const auto sections = counting_sections(root);
   PMU_TRY(sections);
@@ -172,7 +184,10 @@ Result<> read_counting(const Field& root, CaptureRequest& request) {
   if (!names_cgroups) cgroups.filter.include = {*Pattern::compile("/", Pattern::Extent::kWhole)};
   // A removed cgroup has one last sample, and no zeros after it.
   cgroups.linger = {};
-  return {};
+  // Samples go by id, and a late name is announced.
+  request.counting.labels.wait = {};
+  const auto target = root.find("target");
+  return target ? read_target(*target, cgroups.target) : Result<>{};
 }
 
 Result<CaptureRequest> read_request_document(const Node& written) {

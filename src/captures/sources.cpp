@@ -33,6 +33,7 @@ class CoreSource final : public TotalsSource {
 
   [[nodiscard]] Subject describe(std::size_t row) const override {
     Subject subject{.source = SampleSource::kCore, .id = *table_.paths[row]};
+    for (const auto& [name, value] : table_.identities[row]->labels) subject.labels[name] = value;
     const std::vector<PlannedEvent>& events = counters_.plan(Scope::kCore).events;
     for (const auto& [label, cpu] : *table_.columns) {
       const auto event = std::ranges::find(events, label, &PlannedEvent::label);
@@ -45,7 +46,7 @@ class CoreSource final : public TotalsSource {
 
  private:
   Counters& counters_;
-  CgroupTable table_;
+  NamedTable table_;
 };
 
 class UncoreSource final : public TotalsSource {

@@ -156,7 +156,6 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
 void add_commands(CLI::App& app, Invocation& invocation) {
   const auto add = [&](const std::string& name, const std::shared_ptr<Command>& command,
                        const std::string& help) {
-    if (!command) return;
     CLI::App* subcommand = app.add_subcommand(name, help);
     subcommand->callback([&invocation, command] { invocation.command = command; });
     AppFlags flags{*subcommand};

@@ -7,27 +7,12 @@
 #include "config/assign.h"
 #include "config/event_lists.h"
 #include "config/labels.h"
+#include "config/patterns.h"
 #include "embedded/default.h"
 #include "os/files.h"
 
 namespace pmu {
 namespace {
-
-Result<std::vector<Pattern>> read_patterns(const Field& list) {
-  constexpr std::size_t kMostPatterns = 256;
-  if (list.node().children.size() > kMostPatterns) {
-    return list.error("more regular expressions than the limit of 256", "join some with |");
-  }
-  std::vector<Pattern> patterns;
-  for (const Field& item : list.items()) {
-    const auto text = item.text();
-    PMU_TRY(text);
-    auto pattern = Pattern::compile(*text, Pattern::Extent::kWhole);
-    if (!pattern) return item.error(pattern.error());
-    patterns.push_back(*std::move(pattern));
-  }
-  return patterns;
-}
 
 Result<bool> read_only_inexact(const Field& field) {
   const auto choice = field.one_of({"all", "inexact"});
@@ -79,9 +64,7 @@ Result<std::optional<double>> read_budget(const Field& field) {
 }
 
 Result<> read_root(const Field& root, Config& config) {
-  if (const auto kind = root.find("kind"); kind && kind->node().text == "ConfigMap") {
-    return kind->error("this is a whole ConfigMap", "give only the file that is under its `data`");
-  }
+  PMU_TRY(root.refuse_manifest());
   PMU_TRY(root.expect_keys({"profiles", "core", "uncore", "cgroups", "labels", "overhead"}));
   if (const auto core = root.find("core")) PMU_TRY(read_core(*core, config));
   if (const auto uncore = root.find("uncore")) {

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "config/assign.h"
+#include "config/patterns.h"
 #include "identity/identity.h"
 
 namespace pmu {
@@ -24,6 +26,10 @@ Result<Duration> read_wait(const Field& field) {
 }
 
 Result<std::vector<std::string>> read_runtime_keys(const Field& list) {
+  constexpr std::size_t kMostKeys = 256;
+  if (list.node().children.size() > kMostKeys) {
+    return list.error("more labels than the limit of 256", "copy only those that queries use");
+  }
   std::vector<std::string> keys;
   std::map<std::string, std::string> by_label;
   for (const Field& item : list.items()) {
@@ -39,23 +45,20 @@ Result<std::vector<std::string>> read_runtime_keys(const Field& list) {
   return keys;
 }
 
+Result<> check_rule(const Field& item, const Pattern& rule) {
+  const std::vector<std::string> names = rule.group_names();
+  if (names.empty()) return item.error("it gives no label", "name a group, as in (?P<queue>[^/]+)");
+  const auto taken = std::ranges::find_if_not(names, is_free_label_name);
+  if (taken == names.end()) return {};
+  return item.error(fmt::format("\"{}\" is taken, or not a label's name", *taken),
+                    "name the group otherwise, in ASCII letters, digits and _");
+}
+
 Result<std::vector<Pattern>> read_rules(const Field& list) {
-  std::vector<Pattern> rules;
-  for (const Field& item : list.items()) {
-    const auto text = item.text();
-    PMU_TRY(text);
-    auto rule = Pattern::compile(*text, Pattern::Extent::kWhole);
-    if (!rule) return item.error(rule.error());
-    const std::vector<std::string> names = rule->group_names();
-    if (names.empty())
-      return item.error("it gives no label", "name a group, as in (?P<queue>[^/]+)");
-    for (const std::string& name : names) {
-      if (is_free_label_name(name)) continue;
-      return item.error(fmt::format("\"{}\" is taken, or not a label's name", name),
-                        "name the group otherwise, in ASCII letters, digits and _");
-    }
-    rules.push_back(*std::move(rule));
-  }
+  auto rules = read_patterns(list);
+  PMU_TRY(rules);
+  const std::vector<Field> items = list.items();
+  for (std::size_t i = 0; i < items.size(); ++i) PMU_TRY(check_rule(items[i], rules->at(i)));
   return rules;
 }
 

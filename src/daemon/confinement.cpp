@@ -14,8 +14,8 @@ Result<Fd> confine(HostSettings& host, bool writes_captures, const Log& log) {
   const auto held = held_capabilities();
   PMU_TRY(held);
   const auto paranoid = parse_real(read_value("/proc/sys/kernel/perf_event_paranoid").value_or(""));
-  // The usual sockets of runtimes are root's.
-  const bool foreign_sockets = ::geteuid() != 0;
+  // The usual sockets of runtimes are root's, but a rootless one is its user's.
+  const bool foreign_sockets = ::geteuid() != 0 || !host.names.sockets.empty();
   const CapabilitySet kept =
       needed_capabilities(*held, {.paranoid = !paranoid || *paranoid > 2,
                                   .writes_for_others = writes_captures || foreign_sockets});

@@ -20,15 +20,15 @@ void Monitor::start(CountingSettings counting, HostSettings host, const Log& log
   thread_ = std::thread{&Monitor::run, this, std::move(counting), std::move(host), std::cref(log)};
 }
 
-std::shared_ptr<const Snapshot> Monitor::snapshot(Scopes scopes) {
+std::shared_future<std::shared_ptr<const Snapshot>> Monitor::request(Scopes scopes) {
   std::unique_lock lock{mutex_};
   if (!request_) request_.emplace(Request{});
   request_->scopes.core |= scopes.core;
   request_->scopes.uncore |= scopes.uncore;
-  const auto answer = request_->answer;
+  auto answer = request_->answer;
   lock.unlock();
   doorbell_.ring();
-  return answer.get();
+  return answer;
 }
 
 void Monitor::reload(CountingSettings counting) {
@@ -54,10 +54,10 @@ void Monitor::run(const CountingSettings& counting, const HostSettings& host, co
       last_reload_successful_ = true;
       reload->done.set_value();
     }
-    if (auto request = take(request_)) {
-      Snapshot snapshot = counters.read(request->scopes);
+    if (auto asked = take(request_)) {
+      Snapshot snapshot = counters.read(asked->scopes);
       snapshot.last_reload_successful = last_reload_successful_;
-      request->promise.set_value(std::make_shared<const Snapshot>(std::move(snapshot)));
+      asked->promise.set_value(std::make_shared<const Snapshot>(std::move(snapshot)));
     }
     const auto [cpus, cgroups] = counters.descriptors();
     wait_readable(std::array{doorbell_.descriptor(), cpus, cgroups}, counters.deadline());

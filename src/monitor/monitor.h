@@ -26,7 +26,8 @@ class Monitor {
   [[nodiscard]] bool ready() const { return ready_; }
 
   /// Reads the counters after this call began. Callers that arrive together share one read.
-  std::shared_ptr<const Snapshot> snapshot(Scopes scopes);
+  std::shared_future<std::shared_ptr<const Snapshot>> request(Scopes scopes);
+  std::shared_ptr<const Snapshot> snapshot(Scopes scopes) { return request(scopes).get(); }
 
   /// Returns once the new settings count. One caller at a time.
   void reload(CountingSettings counting);

@@ -156,7 +156,8 @@ bool Roster::may_select(const std::string& path) const {
 
 bool Roster::is_target(const std::string& path) {
   return std::ranges::all_of(settings_.target, [&](const auto& label) {
-    return namer_.judge(path, now_).identity->value(label.first) == label.second;
+    const auto& [name, wanted] = label;
+    return wanted == (name == "id" ? path : namer_.judge(path, now_).identity->value(name));
   });
 }
 

@@ -41,6 +41,30 @@ TEST(Config, TakesTheBudgetInPercentOrOff) {
   EXPECT_EQ(parse("overhead: {budget: false}").counting.budget, std::nullopt);
 }
 
+TEST(Config, ReadsLabelsAndSelections) {
+  const CountingSettings counting =
+      parse("labels: {style: cadvisor, wait: 3s, runtime: team, rules: '/(?P<queue>.*)'}\n"
+            "cgroups: {select: [root, own-pod]}")
+          .counting;
+  EXPECT_EQ(counting.labels.style, LabelStyle::kCadvisor);
+  EXPECT_EQ(counting.labels.wait, 3s);
+  EXPECT_THAT(counting.labels.runtime, ElementsAre("team"));
+  EXPECT_THAT(counting.labels.rules.at(0).group_names(), ElementsAre("queue"));
+  EXPECT_THAT(counting.cgroups.selection.selectors,
+              ElementsAre(Selector::kRoot, Selector::kOwnPod));
+}
+
+TEST(Config, RefusesRulesAndSelectionsThatCannotBeMeant) {
+  for (const auto& [text, cause] : {std::pair{"labels: {rules: '/(.*)'}", "gives no label"},
+                                    {"labels: {rules: '/(?P<id>.*)'}", "is taken"},
+                                    {"labels: {rules: '/(?P<1st>.*)'}", "not a label's name"},
+                                    {"labels: {wait: 2h}", "at most 1h"},
+                                    {"cgroups: {select: container}", "containers"},
+                                    {"cgroups: {select: []}", "selects nothing"}}) {
+    EXPECT_THAT(message_of(parse_config(text, "f")), HasSubstr(cause)) << text;
+  }
+}
+
 TEST(Config, TakesProfileBasicOnlyWhenNothingIsNamed) {
   EXPECT_THAT(groups_of("cgroups: {max: 5}"), ElementsAre("basic"));
   EXPECT_THAT(groups_of("profiles: []"), IsEmpty());

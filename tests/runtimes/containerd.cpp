@@ -94,14 +94,14 @@ void Containerd::stop() {
 }
 
 void Containerd::import_image() {
-  image_id_ = "sha256:" + shell(fmt::format(R"(
+  image_id_ = "sha256:" + shell(fmt::format(R"sh(
     mkdir /run/image && cd /run/image && tar -cf layer.tar -C /bin busybox
     printf '{{"architecture": "%s", "os": "linux", "config": {{"Cmd": ["/busybox", "sleep", "150"]}},
       "rootfs": {{"type": "layers", "diff_ids": ["sha256:%s"]}}}}' \
       "$(dpkg --print-architecture)" "$(sha256sum layer.tar | cut -c-64)" >config.json
     echo '[{{"Config": "config.json", "RepoTags": ["{}"], "Layers": ["layer.tar"]}}]' >manifest.json
     tar -c ./* | ctr -a {} -n k8s.io images import --snapshotter native - >&2
-    sha256sum config.json | cut -c-64)", kImage, socket()));
+    sha256sum config.json | cut -c-64)sh", kImage, socket()));
   const auto known = [this] {
     auto stream = value_of(UnixStream::connect(socket(), Clock::now() + std::chrono::seconds{30}, {}));
     return !value_of(GrpcChannel{std::move(stream)}.call("/runtime.v1.ImageService/ListImages", "")).empty();

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "system/captures.h"
 #include "system/engines.h"
 
 namespace pmu::test {
@@ -122,6 +123,32 @@ TEST_F(Labelling, WaitsOnlyWhereASourceExistsAndNoLongerThanAsked) {
                        {"container_label_io_kubernetes_pod_namespace", "shop"},
                        {"namespace", ""}};
   EXPECT_TRUE(eventually([&] { return with.scrape().select(kCgroupTotal, named).size() == 1; }));
+}
+
+TEST_F(Labelling, ACaptureTakesItsTargetByNameAndFollowsNewContainers) {
+  const TempTree rootfs;
+  const TestCgroup kubepods{top(), "kubepods"};
+  TestPod ours{kubepods, rootfs, "web-0", '1'};
+  TestPod theirs{kubepods, rootfs, "web-1", '2'};
+  const TestCgroup& first = ours.add_container();
+  ours.link(first, "app");
+  theirs.link(theirs.add_container(), "app");
+  const CaptureServer server{{.config = "profiles: []", .flags = {"--path.rootfs", rootfs.root()}}};
+  const std::string capture = server.start_new(R"({"target": {"pod": "web-0", "container": "app"},
+      "core": {"events": "page-faults"}, "interval": "10ms"})");
+
+  first.run(touch_pages(3000));
+  const TestCgroup& restarted = ours.add_container();
+  ours.link(restarted, "app");
+  ASSERT_TRUE(eventually([&] { return server.get(capture).at("subjects").size() == 2; }));
+  restarted.run(touch_pages(2000));
+  const auto subjects = server.post(capture + "/stop").at("subjects");
+
+  ASSERT_EQ(subjects.size(), 2);
+  EXPECT_EQ(subjects[0].at("labels").at("namespace"), "shop");
+  const auto samples = server.lines(capture + "/data");
+  EXPECT_NEAR(sum_of(samples, first.id(), "page-faults"), 3000, kStrayFaults);
+  EXPECT_NEAR(sum_of(samples, restarted.id(), "page-faults"), 2000, kStrayFaults);
 }
 
 TEST_F(Labelling, ASidecarInAPrivateNamespaceCountsOnlyItsOwnPod) {
