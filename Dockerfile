@@ -22,8 +22,7 @@ RUN eval "$(dpkg-architecture --host-arch "$TARGETARCH" --print-set)" \
       PKG_CONFIG="$DEB_HOST_GNU_TYPE-pkg-config" \
  && cmake -S . -B /build -G Ninja \
       -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$DEB_HOST_GNU_CPU" \
-      -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
- && cmake --build /build --target pmu-exporter --parallel "$(nproc)" 
+ && cmake --build /build --target pmu-exporter --parallel "$(nproc)"
 COPY LICENSE .
 COPY scripts/image-root scripts/copy-libraries scripts/
 RUN scripts/image-root "$TARGETARCH" /build/pmu-exporter /image

@@ -21,20 +21,20 @@ constexpr Duration kStalled = 200ms;
 /// After this long nobody waits for it.
 constexpr Duration kHung = 1s;
 
-struct Job {
-  std::string name;
-  Depth depth;
-  std::optional<Instant> started;
-  std::optional<AdapterOutcome> outcome;
-};
-
-bool runs_for(const Job& job, Duration span, Instant now) {
-  return job.started && now - *job.started >= span;
-}
-
 }  // namespace
 
 class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
+  struct Job {
+    std::string name;
+    Depth depth;
+    std::optional<Instant> started;
+    std::optional<AdapterOutcome> outcome;
+  };
+
+  static bool runs_for(const Job& job, Duration span, Instant now) {
+    return job.started && now - *job.started >= span;
+  }
+
  public:
   Pool(Read read, CardOf card_of) : read_(std::move(read)), card_of_(std::move(card_of)) {}
 

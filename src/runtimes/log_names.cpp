@@ -102,7 +102,7 @@ Answers names_in_log_listings(const NameQuery& query, std::span<const std::strin
     pod_names[parts[2]] = {parts[0], parts[1]};
     if (!query.wants(Workload::kPod, parts[2])) continue;
     answers[{Workload::kPod, std::string{parts[2]}}] = {.pod_namespace = std::string{parts[0]},
-                                                       .pod = std::string{parts[1]}};
+                                                        .pod = std::string{parts[1]}};
   }
   for (const std::string& link : containers) add_link(link, query, pod_names, answers);
   return answers;

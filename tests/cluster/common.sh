@@ -23,11 +23,10 @@ wait_for() {
   shift
   until "$@" >"$run/last-wait.log" 2>&1; do
     [ $SECONDS -lt $deadline ] || fail "$what: $(tail -5 "$run/last-wait.log")"
-        for name in "${!started[@]}"; do
+    for name in "${!started[@]}"; do
       kill -0 "${started[$name]}" 2>/dev/null || fail "$name has ended: $(tail -5 "$run/$name.log")"
     done
     sleep 3
-
   done
   say "ok: $what"
 }
@@ -43,7 +42,7 @@ begin_run() {
   run=$cache/$1
   rm -rf "$run"
   mkdir -p "$run"
-    trap end_run EXIT
+  trap end_run EXIT
 }
 
 end_run() {

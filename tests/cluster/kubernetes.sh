@@ -7,7 +7,7 @@ get_kubernetes() {
   local pair program
   for pair in helm:kubernetes-helm=4 etcd:etcd kubectl:kubernetes-client=1.34 \
     kubelet:kubernetes-node=1.34 kube-apiserver:kubernetes-server=1.34; do
-        program=$(scripts/conda-program "${pair%%:*}" "${pair#*:}")
+    program=$(scripts/conda-program "${pair%%:*}" "${pair#*:}")
     PATH=$PATH:${program%/*}
   done
 }

@@ -43,8 +43,9 @@ TEST(Config, TakesTheBudgetInPercentOrOff) {
 
 TEST(Config, ReadsLabelsAndSelections) {
   const CountingSettings counting =
-      parse("labels: {style: cadvisor, wait: 3s, runtime: team, rules: '/(?P<queue>.*)'}\n"
-            "cgroups: {select: [root, own-pod]}")
+      parse(
+          "labels: {style: cadvisor, wait: 3s, runtime: team, rules: '/(?P<queue>.*)'}\n"
+          "cgroups: {select: [root, own-pod]}")
           .counting;
   EXPECT_EQ(counting.labels.style, LabelStyle::kCadvisor);
   EXPECT_EQ(counting.labels.wait, 3s);

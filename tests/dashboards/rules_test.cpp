@@ -54,7 +54,7 @@ TEST(Rules, EachAlertHasAFiringAndAQuietCaseAndEachRecordAValue) {
                   (test["exp_alerts"].size() > 0 ? " firing" : " quiet"));
   }
   for (const YAML::Node& test : entries_in(kRuleTests, "tests", "promql_expr_test")) {
-        const std::string query = test["expr"].Scalar();
+    const std::string query = test["expr"].Scalar();
     const std::size_t start = query.starts_with("round(") ? query.find('(') + 1 : 0;
     if (test["exp_samples"].size() > 0) tested.insert(query.substr(start, query.find(',') - start));
   }

@@ -7,7 +7,9 @@
 
 namespace pmu::test {
 
-std::string source_path(const std::string& name) { return PMU_SOURCE_DIR "/" + name; }
+std::string source_path(const std::string& name) {
+  return PMU_SOURCE_DIR "/" + name;
+}
 
 std::vector<std::string> source_files(const std::string& directory) {
   std::vector<std::string> files;
@@ -32,7 +34,9 @@ YAML::Node only(const std::string& kind, const std::string& manifests) {
   return found.front();
 }
 
-Arguments strings(const YAML::Node& list) { return list.as<Arguments>(); }
+Arguments strings(const YAML::Node& list) {
+  return list.as<Arguments>();
+}
 
 void Chart::SetUp() {
   constexpr int kNowhereToGetIt = 77;

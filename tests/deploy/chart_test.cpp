@@ -22,8 +22,9 @@ Arguments added_capabilities(const std::string& manifests) {
 }
 
 TEST_F(Chart, PassesLint) {
-  for (const char* values : {"", "podMonitor.enabled=true,prometheusRule.enabled=true,"
-                                 "dashboards.enabled=true,networkPolicy.enabled=true"}) {
+  for (const char* values : {"",
+                             "podMonitor.enabled=true,prometheusRule.enabled=true,"
+                             "dashboards.enabled=true,networkPolicy.enabled=true"}) {
     const Outcome lint = helm({"lint", "--strict", "--kube-version=1.34.0"}, values);
     EXPECT_EQ(lint.status, 0) << lint.out << lint.err;
   }
@@ -52,7 +53,8 @@ TEST_F(Chart, AsksForLittleByDefault) {
     EXPECT_THAT(manifests, Not(HasSubstr(absent)));
   }
 
-  const YAML::Node config = YAML::Load(only("ConfigMap", manifests)["data"]["config.yaml"].Scalar());
+  const YAML::Node config =
+      YAML::Load(only("ConfigMap", manifests)["data"]["config.yaml"].Scalar());
   EXPECT_THAT(strings(config["profiles"]), ElementsAre("basic", "cache"));
   EXPECT_THAT(strings(config["cgroups"]["select"]), ElementsAre("root", "containers"));
 }

@@ -101,10 +101,13 @@ void Containerd::import_image() {
       "$(dpkg --print-architecture)" "$(sha256sum layer.tar | cut -c-64)" >config.json
     echo '[{{"Config": "config.json", "RepoTags": ["{}"], "Layers": ["layer.tar"]}}]' >manifest.json
     tar -c ./* | ctr -a {} -n k8s.io images import --snapshotter native - >&2
-    sha256sum config.json | cut -c-64)sh", kImage, socket()));
+    sha256sum config.json | cut -c-64)sh",
+                                            kImage, socket()));
   const auto known = [this] {
-    auto stream = value_of(UnixStream::connect(socket(), Clock::now() + std::chrono::seconds{30}, {}));
-    return !value_of(GrpcChannel{std::move(stream)}.call("/runtime.v1.ImageService/ListImages", "")).empty();
+    auto stream =
+        value_of(UnixStream::connect(socket(), Clock::now() + std::chrono::seconds{30}, {}));
+    return !value_of(GrpcChannel{std::move(stream)}.call("/runtime.v1.ImageService/ListImages", ""))
+                .empty();
   };
   if (!eventually(known)) throw std::runtime_error{"the image did not arrive:\n" + daemon_->err()};
 }
@@ -112,17 +115,18 @@ void Containerd::import_image() {
 Containerd::Pod Containerd::run_pod(const std::string& name, const std::string& uid) {
   // NamespaceOption {network: NODE, pid: CONTAINER}, which needs no network plugin.
   const std::string namespaces = "\x08\x02\x10\x01";
-  const std::string pod = proto(
-      {{1, proto({{1, name}, {2, uid}, {3, "shop"}})},
-       {6, proto({{1, "app.kubernetes.io/name"}, {2, "storefront"}})},
-       {8, proto({{1, top_.id() + "/kubepods/burstable/pod" + uid}, {2, proto({{1, namespaces}})}})}});
+  const std::string pod = proto({{1, proto({{1, name}, {2, uid}, {3, "shop"}})},
+                                 {6, proto({{1, "app.kubernetes.io/name"}, {2, "storefront"}})},
+                                 {8, proto({{1, top_.id() + "/kubepods/burstable/pod" + uid},
+                                            {2, proto({{1, namespaces}})}})}});
   const std::string sandbox = sandboxes_.emplace_back(call("RunPodSandbox", proto({{1, pod}})));
   const std::string config = proto({{1, proto({{1, "app"}})},
                                     {2, proto({{1, image_id_}})},
                                     {6, proto({{1, "SECRET"}, {2, "hunter2"}})},
                                     {10, proto({{1, "SECRET"}, {2, "hunter2"}})},
                                     {15, proto({{2, proto({{3, namespaces}})}})}});
-  const std::string container = call("CreateContainer", proto({{1, sandbox}, {2, config}, {3, pod}}));
+  const std::string container =
+      call("CreateContainer", proto({{1, sandbox}, {2, config}, {3, pod}}));
   call("StartContainer", proto({{1, container}}));
   return {sandbox, container};
 }
@@ -132,9 +136,11 @@ std::string Containerd::socket() const {
 }
 
 std::string Containerd::call(const std::string& method, const std::string& request) const {
-  GrpcChannel channel{value_of(UnixStream::connect(socket(), Clock::now() + std::chrono::minutes{1}, {}))};
+  GrpcChannel channel{
+      value_of(UnixStream::connect(socket(), Clock::now() + std::chrono::minutes{1}, {}))};
   const auto reply = channel.call("/runtime.v1.RuntimeService/" + method, request);
-  if (!reply) throw std::runtime_error{method + ": " + reply.error().message() + "\n" + daemon_->err()};
+  if (!reply)
+    throw std::runtime_error{method + ": " + reply.error().message() + "\n" + daemon_->err()};
   protozero::pbf_reader reader{*reply};
   return reader.next(1) ? reader.get_string() : "";
 }

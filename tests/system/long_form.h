@@ -5,8 +5,8 @@
 
 namespace pmu::test {
 
-/// With PMU_LONG_TESTS set, trials last a minute, and limits of time are checked and not only
-/// printed.
+/// With PMU_LONG_TESTS set, trials last a minute or more, and limits of time are checked and not
+/// only printed.
 inline bool long_form() {
   return std::getenv("PMU_LONG_TESTS") != nullptr;
 }

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "activity/tally.h"
+#include "base/text.h"
+#include "fuzz/targets.h"
+#include "http/basic_auth.h"
+#include "http/parser.h"
+#include "http/url.h"
+#include "os/fd.h"
+#include "recording/framing.h"
+#include "report/formats.h"
+#include "support/capture_files.h"
+#include "support/results.h"
+#include "support/temp_tree.h"
+
+namespace pmu::test {
+namespace {
+
+/// No fuzzer guesses a checksum, so each line `KIND BODY` gets the right one. Others stay as they
+/// are.
+std::string with_checks(std::string_view input) {
+  Framing framing;
+  std::string file;
+  for (const std::string_view line : split(input, '\n')) {
+    const std::size_t space = line.find(' ');
+    if (space == std::string_view::npos || line.starts_with('{')) {
+      file.append(line).append(line.empty() ? "" : "\n");
+    } else {
+      framing.append(file, {line.substr(0, space), line.substr(space + 1)});
+    }
+  }
+  return file;
+}
+
+std::string without_checks(const std::string& file) {
+  Framing framing;
+  std::string lines;
+  for (const std::string_view line : split(file, '\n')) {
+    const std::string whole = std::string{line} + "\n";
+    if (const auto frame = framing.open(whole)) {
+      lines += fmt::format("{} {}\n", frame->kind, frame->body);
+    }
+  }
+  return lines;
+}
+
+bool feed_capture_file(std::string_view input) {
+  const std::string bytes = with_checks(input);
+  const Fd file{::memfd_create("capture", MFD_CLOEXEC)};
+  require(::write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "it is written");
+  const auto capture = ReportInput::open({fmt::format("/proc/self/fd/{}", file.get())});
+  if (!accepted(capture)) return false;
+  const CaptureSummary summary = value_of(summarize(*capture));
+
+  std::string text;
+  const Sink out = [&](std::string_view piece) { text += piece; };
+  require(accepted(write_json_report(*capture, summary, true, out)), "it reads again");
+  require(nlohmann::json::accept(std::exchange(text, {})), "the report is JSON");
+  require(accepted(write_trace(*capture, summary, out)), "it reads again");
+  require(nlohmann::json::accept(std::exchange(text, {})), "the trace is JSON");
+  require(accepted(write_html_report(*capture, summary, out)), "it reads again");
+  require(text.find("<script") == std::string::npos, "the page has no script");
+  write_text_summary(summary, out);
+  write_csv_summary(summary, out);
+  return accepted(write_csv_samples(*capture, summary, out)) && summary.intact();
+}
+
+/// In two pieces, as a socket may deliver it.
+bool feed_http_message(MessageParser::Kind kind, std::string_view input) {
+  MessageParser parser{kind};
+  std::string body;
+  for (const std::string_view piece : {halves(input).first, halves(input).second}) {
+    if (!piece.empty()) parser.feed(piece, body);
+  }
+  require(body.size() <= input.size(), "a body is part of its message");
+  if (parser.state() != MessageParser::State::kComplete) return false;
+  parse_target(parser.head().target);
+  return accepted(take_tally([&](const Sink& sink) -> Result<> {
+           sink(body);
+           return {};
+         })) ||
+         kind == MessageParser::Kind::kRequest;
+}
+
+bool feed_http(std::string_view input) {
+  const std::array taken{feed_http_message(MessageParser::Kind::kRequest, input),
+                         feed_http_message(MessageParser::Kind::kReply, input),
+                         parse_basic_auth(input).has_value(), accepted(parse_url(input)),
+                         accepted(parse_listen_address(input))};
+  return std::ranges::count(taken, true) > 0;
+}
+
+std::string scrape_reply() {
+  const std::string body =
+      "pmu_exporter_build_info{version=\"1\"} 1\nprocess_start_time_seconds 5\n"
+      "pmu_exporter_event_up{event=\"cycles\",scope=\"core\",reason=\"no_pmu\"} 0\n"
+      "container_perf_events_total{id=\"/a\\\\b\",pod=\"p\",event=\"task-clock\"} 12\n"
+      "container_perf_events_scaling_ratio{id=\"/a\\\\b\",event=\"task-clock\"} 0.5\n";
+  return fmt::format("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n",
+                     body.size(), body);
+}
+
+}  // namespace
+
+std::vector<FuzzTarget> transfer_targets() {
+  const std::string file = content_of(version_1_file());
+  return {{"capture-files", feed_capture_file, {file, without_checks(file)}},
+          {"http",
+           feed_http,
+           {"POST /api/v1/captures?after=%31&a=b+c HTTP/1.1\r\nHo\fst: a\r\nContent-Length: "
+            "2\r\n\r\n{}",
+            scrape_reply(), "Basic dXNlcjpwYXNz", "https://user:p%40ss@[::1]:9792/metrics?a=b",
+            "unix:/run/pmu.sock"}}};
+}
+
+}  // namespace pmu::test
