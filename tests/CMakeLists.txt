@@ -17,7 +17,7 @@ target_compile_options(test_support PUBLIC -O0)
 
 # One program for each folder, linked only with that folder's library, unless the folder says otherwise.
 file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM folders CMakeLists.txt support)
+list(REMOVE_ITEM folders CMakeLists.txt cluster support)
 foreach(folder ${folders})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

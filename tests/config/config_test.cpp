@@ -121,7 +121,7 @@ TEST(Config, ErrorsGiveFileLineKeyAndRemedy) {
       {"overhead: {budget: 0.01}", "f:1: overhead.budget", "with the sign"},
       {"overhead: {budget: 0%}", "f:1: overhead.budget", "or off"},
       {"cgroups: [a]", "f:1: cgroups", "keys among"},
-      {"apiVersion: v1\nkind: ConfigMap", "f:2: kind", "under its `data`"},
+      {"apiVersion: v1\nkind: ConfigMap", "f:1: top level", "under `data`"},
       {"core: {custom_events: [{name: a, config: []}]}", "f:1: core.custom_events[0].config",
        "one to three"},
       {"core: {custom_events: [{name: a, config: [1, 2, 3, 4]}]}",

@@ -24,6 +24,8 @@ const Catalog& server_catalog() {
     read.tracepoints = [](std::string_view, std::string_view name) -> Result<std::uint64_t> {
       return name.size();
     };
+    // Suggestions from thousands of names would take nearly all of the time.
+    read.name_lists.clear();
     return read;
   }();
   return catalog;
@@ -72,7 +74,7 @@ std::vector<FuzzTarget> settings_targets() {
        feed_event,
        {"cycles:u", "r01c2", "L1-dcache-load-misses", "sched:sched_switch",
         "cpu/event=0x3c,umask=1,edge,name=mine/k", "uncore_imc/cas_count_read",
-        "INST_RETIRED.ANY_P"}},
+        "instruction_retired"}},
       {"capture-requests",
        feed_capture_request,
        {R"({"core": {"events": ["task-clock"], "interval": "5ms"}, "target": {"pod": "web-0"},

@@ -37,7 +37,7 @@ inline void require(bool holds, const char* promise) {
 /// Whether it holds a value. A refusal must say why.
 template <typename Result>
 bool accepted(const Result& result) {
-  require(result || !result.error().cause.empty(), "an error has a cause");
+  require(result || !result.error().message().empty(), "an error has a message");
   return static_cast<bool>(result);
 }
 

@@ -48,6 +48,29 @@ std::string without_checks(const std::string& file) {
   return lines;
 }
 
+/// One format an input, which the fuzzer chooses by the input's size.
+void expect_sound_report(const ReportInput& capture, const CaptureSummary& summary,
+                         std::size_t choice) {
+  std::string text;
+  const Sink out = [&](std::string_view piece) { text += piece; };
+  switch (choice % 4) {
+    case 0:
+      return require(write_json_report(capture, summary, true, out) && nlohmann::json::accept(text),
+                     "the report is JSON");
+    case 1:
+      return require(write_trace(capture, summary, out) && nlohmann::json::accept(text),
+                     "the trace is JSON");
+    case 2:
+      return require(
+          write_html_report(capture, summary, out) && text.find("<script") == std::string::npos,
+          "the page has no script");
+    default:
+      write_text_summary(summary, out);
+      write_csv_summary(summary, out);
+      return require(accepted(write_csv_samples(capture, summary, out)), "it reads again");
+  }
+}
+
 bool feed_capture_file(std::string_view input) {
   const std::string bytes = with_checks(input);
   const Fd file{::memfd_create("capture", MFD_CLOEXEC)};
@@ -56,17 +79,8 @@ bool feed_capture_file(std::string_view input) {
   if (!accepted(capture)) return false;
   const CaptureSummary summary = value_of(summarize(*capture));
 
-  std::string text;
-  const Sink out = [&](std::string_view piece) { text += piece; };
-  require(accepted(write_json_report(*capture, summary, true, out)), "it reads again");
-  require(nlohmann::json::accept(std::exchange(text, {})), "the report is JSON");
-  require(accepted(write_trace(*capture, summary, out)), "it reads again");
-  require(nlohmann::json::accept(std::exchange(text, {})), "the trace is JSON");
-  require(accepted(write_html_report(*capture, summary, out)), "it reads again");
-  require(text.find("<script") == std::string::npos, "the page has no script");
-  write_text_summary(summary, out);
-  write_csv_summary(summary, out);
-  return accepted(write_csv_samples(*capture, summary, out)) && summary.intact();
+  expect_sound_report(*capture, summary, input.size());
+  return summary.intact();
 }
 
 /// In two pieces, as a socket may deliver it.

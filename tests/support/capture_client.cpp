@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <sstream>
@@ -14,7 +15,8 @@ constexpr const char* kCapturesPath = "/api/v1/captures";
 
 Exporter::Options with_captures(Exporter::Options options, const std::string& directory) {
   options.flags = options.flags + Arguments{"--web.enable-captures", "--captures.dir", directory};
-  if (options.config.empty()) options.config = "profiles: []";
+  const bool has_file = std::ranges::count(options.flags, "--config.file") > 0;
+  if (options.config.empty() && !has_file) options.config = "profiles: []";
   return options;
 }
 

@@ -9,9 +9,16 @@
 namespace pmu::test {
 namespace {
 
+const char* sanitized_program() {
+  return std::getenv("PMU_SANITIZED_EXPORTER");
+}
+
 Arguments command_for(const Exporter::Options& options, const TempTree& files) {
+  const char* other = sanitized_program();
   Arguments command =
-      options.wrapper + Arguments{PMU_EXPORTER, "--web.listen-address=127.0.0.1:0"} + options.flags;
+      options.wrapper +
+      Arguments{other != nullptr ? other : PMU_EXPORTER, "--web.listen-address=127.0.0.1:0"} +
+      options.flags;
   if (!options.config.empty()) {
     command.push_back("--config.file=" + files.write("config.yaml", options.config));
   }
@@ -28,6 +35,10 @@ Exporter::Exporter(const Options& options) : program_(command_for(options, files
   if (!eventually([&] { return ready() || !process().running(); }) || !process().running()) {
     throw std::runtime_error{"the exporter did not start:\n" + log()};
   }
+}
+
+bool Exporter::is_sanitized() {
+  return PMU_SANITIZED || sanitized_program() != nullptr;
 }
 
 Exporter::~Exporter() {

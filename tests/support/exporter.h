@@ -22,6 +22,10 @@ class Exporter {
   /// Stops it, and fails the test unless it exits cleanly, which is how a sanitizer's report shows.
   ~Exporter();
 
+  /// Whether it runs under a sanitizer, which holds on to memory. PMU_SANITIZED_EXPORTER names such
+  /// a program for tests that were built without one.
+  static bool is_sanitized();
+
   [[nodiscard]] int port() const { return port_; }
   [[nodiscard]] std::string url() const;
   [[nodiscard]] std::string log() const { return program_.err(); }

@@ -145,7 +145,7 @@ TEST_F(CaptureLife, StalledReadersHoldUpNeitherSamplingNorScrapesNorMemoryNorThe
   const double growth = (server.memory("RssAnon") - before) / (1 << 20);
   RecordProperty("growth_mib", fmt::format("{:.1f}", growth));
   // The buffers, and what threads and connections take. A sanitizer holds on to freed memory.
-  EXPECT_TRUE(PMU_SANITIZED || growth < 8 + 6) << growth;
+  EXPECT_TRUE(Exporter::is_sanitized() || growth < 8 + 6) << growth;
   EXPECT_EQ(server.call("DELETE", captures[0]).status, 204);
 }
 

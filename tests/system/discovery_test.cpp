@@ -167,7 +167,7 @@ TEST_P(EachEngine, ReturnsToWhereItBeganAfter5000Cgroups) {
   EXPECT_TRUE(eventually([&] {
     (void)exporter.scrape();
     memory_after = exporter.memory("RssAnon");
-    return PMU_SANITIZED || memory_after - memory_before < 512 * 1024;
+    return Exporter::is_sanitized() || memory_after - memory_before < 512 * 1024;
   }));
   std::printf("heap and stacks: %.0f before, %.0f after; descriptors: %zu before, %zu after\n",
               memory_before, memory_after, descriptors_before, exporter.descriptors());

@@ -105,7 +105,7 @@ TEST_F(Privileged, Serves50ScrapersAtOnceInBoundedMemory) {
   const double peak = exporter.memory("VmHWM");
   fmt::print("{} scrapes; {:.1f} MiB before, {:.1f} at the peak\n", scrapes, before / kMebibyte,
              peak / kMebibyte);
-  EXPECT_TRUE(PMU_SANITIZED || peak < before + 16 * kMebibyte);
+  EXPECT_TRUE(Exporter::is_sanitized() || peak < before + 16 * kMebibyte);
   EXPECT_LE(exporter.scrape().value("process_threads"),
             first.value("process_threads") + kRequestWorkers);
 }

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <csignal>
 #include <deque>
 #include <filesystem>
+#include <span>
 #include <sstream>
 #include <thread>
 
@@ -67,23 +67,23 @@ Holdings holdings_of(Exporter& exporter, const TestCgroup& top) {
   return held;
 }
 
-double median_in_quarter(const std::vector<Holdings>& history, const std::string& what,
-                         std::size_t quarter) {
-  std::vector<double> values;
-  for (auto i = history.size() * (quarter - 1) / 4; i < history.size() * quarter / 4; ++i) {
-    values.push_back(history[i].at(what));
+double mean_in_quarter(const std::vector<Holdings>& history, const std::string& what,
+                       std::size_t quarter) {
+  const std::size_t size = history.size() / 4;
+  double sum = 0;
+  for (const Holdings& held : std::span{history}.subspan(size * (quarter - 1), size)) {
+    sum += held.at(what);
   }
-  std::ranges::sort(values);
-  return values.at(values.size() / 2);
+  return sum / static_cast<double>(size);
 }
 
 /// The first quarter is for warming up.
 void expect_flat(const std::vector<Holdings>& history) {
   for (const auto& [what, unused] : history.front()) {
-    const double early = median_in_quarter(history, what, 2);
-    const double late = median_in_quarter(history, what, 4);
+    const double early = mean_in_quarter(history, what, 2);
+    const double late = mean_in_quarter(history, what, 4);
     std::printf("%s: %.0f in the second quarter, %.0f in the last\n", what.c_str(), early, late);
-    if (long_form() && !PMU_SANITIZED) {
+    if (long_form() && !Exporter::is_sanitized()) {
       EXPECT_LE(late, (early * 1.05) + kCgroupsPerSecond) << what;
     }
   }
