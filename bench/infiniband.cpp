@@ -32,7 +32,8 @@ std::size_t count_port_series(const Subject& subject) {
 void measure_infiniband(const test::TestCgroup& /*top*/) {
   constexpr int kDevices = 8 * (1 + 64);
   const test::TempTree sysfs;
-  for (int i = 0; i < kDevices; ++i) write_adapter(sysfs, fmt::format("mlx5_{}", i), i * 1'000'003);
+  for (int i = 0; i < kDevices; ++i)
+    write_adapter(sysfs, fmt::format("mlx5_{}", i), i * 1'000'003ULL);
   test::NodeExporter peer{sysfs.root()};
   test::Exporter exporter{
       {.flags = {"--no-collector.core", "--no-collector.uncore", "--path.sysfs", sysfs.root()}}};

@@ -9,7 +9,7 @@
 #include "base/error.h"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace pmu {

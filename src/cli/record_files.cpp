@@ -60,7 +60,7 @@ std::vector<std::string> files_in_the_way(const std::string& path, bool split) {
   const std::filesystem::path own = std::filesystem::path(path).filename();
   const std::size_t digits = own.stem().string().size() + 1;
   for (const std::string& name : *names) {
-    const std::string_view rest = std::string_view(name).substr(std::min(digits, name.size()));
+    const std::string_view rest = std::string_view{name}.substr(std::min(digits, name.size()));
     const std::uint64_t part = parse_unsigned(rest.substr(0, rest.find('.'))).value_or(0);
     if ((part != 0) == split && name == capture_part_path(own, part)) {
       found.push_back(capture_part_path(path, part));

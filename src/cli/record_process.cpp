@@ -27,7 +27,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   // PAPI.
   const auto given = read_file("/proc/self/environ");
   std::vector<std::string> variables;
-  for (const std::string_view variable : split(given ? std::string_view(*given) : "", '\0')) {
+  for (const std::string_view variable : split(given ? std::string_view{*given} : "", '\0')) {
     if (!variable.empty()) variables.emplace_back(variable);
   }
   const std::vector<char*> environment = pointers_to(variables);

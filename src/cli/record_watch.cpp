@@ -51,7 +51,7 @@ void RecordConsole::print(const std::string& line) {
 }
 
 std::string describe_progress(const RecordProgress& progress) {
-  const std::string size = in_bytes(static_cast<double>(progress.size));
+  std::string size = in_bytes(static_cast<double>(progress.size));
   if (!progress.samples) return size;
   return fmt::format("{} sample{}, {}", *progress.samples, progress.samples == 1U ? "" : "s", size);
 }

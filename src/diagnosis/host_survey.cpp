@@ -1,7 +1,7 @@
 #include "diagnosis/host_survey.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <sstream>
 
 #include "base/numbers.h"
 #include "base/text.h"
@@ -43,7 +43,8 @@ bool runs_on_hypervisor(const HostPaths& paths) {
 
 bool HostSurvey::kernel_is_before(int major, int minor) const {
   std::pair<int, int> version;
-  return std::sscanf(kernel_release.c_str(), "%d.%d", &version.first, &version.second) == 2 &&
+  char dot = 0;
+  return std::istringstream{kernel_release} >> version.first >> dot >> version.second &&
          version < std::pair{major, minor};
 }
 

@@ -23,7 +23,8 @@ bool is_known_to_hook(const EventSpec& spec) {
 /// long as a leader's place holds a leader on every CPU.
 std::size_t first_free_counter(const SharedPlan& plan, const PlannedGroup& group) {
   std::size_t first = plan.shape.counters;
-  for (std::size_t i = plan.groups.size(); i-- > 0 && plan.groups[i].request == group.request;) {
+  for (std::size_t i = plan.groups.size(); i-- > 0;) {
+    if (plan.groups[i].request != group.request) break;
     if (plan.places[i].has_counters) first = plan.places[i].first_counter;
   }
   return first;

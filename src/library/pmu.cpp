@@ -22,7 +22,7 @@ namespace {
 }
 
 template <typename T>
-T or_throw(Result<T> result) {
+T or_throw(Result<T>&& result) {
   if (!result) throw_error(result.error());
   if constexpr (!std::is_void_v<T>) return *std::move(result);
 }

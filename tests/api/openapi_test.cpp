@@ -75,7 +75,7 @@ class ApiDescription {
   }
 
  private:
-  [[nodiscard]] const Json& resolve(const Json& node) const {
+  [[nodiscard]] Json resolve(const Json& node) const {
     if (!node.contains("$ref")) return node;
     return root_.at(Json::json_pointer{node.at("$ref").get<std::string>().substr(1)});
   }

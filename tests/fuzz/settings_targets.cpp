@@ -18,8 +18,8 @@ bool feed_config(std::string_view input) {
 const Catalog& server_catalog() {
   static const Catalog catalog = [] {
     const TempTree sysfs;
-    write_cpu_tree(sysfs, "sapphirerapids");
-    Catalog read = read_catalog({.sysfs = sysfs.root()}, "GenuineIntel-6-8F-8",
+    write_cpu_tree(sysfs, "cascadelakex");
+    Catalog read = read_catalog({.sysfs = sysfs.root()}, "GenuineIntel-6-55-7",
                                 value_of(read_topology(sysfs.root())));
     read.tracepoints = [](std::string_view, std::string_view name) -> Result<std::uint64_t> {
       return name.size();

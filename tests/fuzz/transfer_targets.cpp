@@ -125,8 +125,7 @@ std::vector<FuzzTarget> transfer_targets() {
   return {{"capture-files", feed_capture_file, {file, without_checks(file)}},
           {"http",
            feed_http,
-           {"POST /api/v1/captures?after=%31&a=b+c HTTP/1.1\r\nHo\fst: a\r\nContent-Length: "
-            "2\r\n\r\n{}",
+           {"POST /a/b?after=%31&a=b+c HTTP/1.1\r\nHo\fst: a\r\nContent-Length: 2\r\n\r\n{}",
             scrape_reply(), "Basic dXNlcjpwYXNz", "https://user:p%40ss@[::1]:9792/metrics?a=b",
             "unix:/run/pmu.sock"}}};
 }

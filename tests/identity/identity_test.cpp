@@ -1,5 +1,6 @@
 #include "identity/identity.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/text.h"
@@ -57,7 +58,7 @@ TEST(PathIdentity, FindsPodsBelowACustomRoot) {
 TEST(PathIdentity, LetsNothingInAContainerOrAJobPoseAsAWorkload) {
   const std::string other_pod = "/kubepods/pod" + std::string(32, '2') + "/" + std::string(64, 'b');
   for (const std::string& outer :
-       {kSomePod + "/" + kSomeId, std::string{"/slurmstepd.scope/job_1/step_0"}}) {
+       {fmt::format("{}/{}", kSomePod, kSomeId), std::string{"/slurmstepd.scope/job_1/step_0"}}) {
     auto expected = labels_of(outer);
     expected["cgroup_kind"] = "inside";
     for (const std::string& inner :

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
@@ -114,7 +115,8 @@ TEST_F(Report, TraceHoldsEachRateFromTheStartOfItsInterval) {
     if (event.at("ph") != "C") continue;
     for (const auto& [key, value] : event.at("args").items()) {
       const std::string name = event.at("name");
-      tracks[processes.at(event.at("pid")) + ": " + name + " " + key][event.at("ts")] = value;
+      tracks[fmt::format("{}: {} {}", processes.at(event.at("pid")), name, key)][event.at("ts")] =
+          value;
     }
   }
   EXPECT_THAT(tracks["shop/web-0/app: task-clock CPUs"],

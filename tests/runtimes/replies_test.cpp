@@ -53,8 +53,9 @@ TEST(RuntimeReplies, ThatAreMalformedAreErrors) {
   EXPECT_THAT(message_of(names_in_docker_reply(
                   kQuery, "HTTP/1.1 200 OK\r\n\r\n" + std::string(100000, '['))),
               HasSubstr("not a list"));
-  EXPECT_THAT(message_of(find_with_cri(kQuery, [](auto, auto) { return std::string{"\x0a\x7f"}; })),
-              HasSubstr("malformed"));
+  EXPECT_THAT(
+      message_of(find_with_cri(kQuery, [](const auto&, auto) { return std::string{"\x0a\x7f"}; })),
+      HasSubstr("malformed"));
 }
 
 }  // namespace
