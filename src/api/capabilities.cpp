@@ -7,7 +7,6 @@
 #include "base/version.h"
 #include "captures/capture_limits.h"
 #include "captures/port_source.h"
-#include "events/generic_events.h"
 #include "events/listing.h"
 #include "events/profiles.h"
 
@@ -37,19 +36,10 @@ nlohmann::ordered_json describe_limits(const CaptureEnvironment& environment,
 
 /// With the labels that it gives on this host.
 nlohmann::ordered_json describe_profile(const Catalog& catalog, const Profile& profile) {
-  const GroupRequest request{.scope = profile.scope, .profile = profile.name};
-  std::vector<std::string> labels;
-  for (const PlannedEvent& event : make_plan(catalog, profile.scope, {&request, 1}).events) {
-    if (event.problem) continue;
-    if (catalog.has_cpu_pmu() || profile.scope == Scope::kUncore ||
-        !is_cpu_counter_type(event.encodings.front().type)) {
-      labels.push_back(event.label);
-    }
-  }
   return {{"name", profile.name},
           {"source", name_of(profile.scope)},
           {"description", profile.about},
-          {"events", labels}};
+          {"events", offer_of(catalog, profile, catalog.has_cpu_pmu()).given}};
 }
 
 }  // namespace

@@ -4,10 +4,9 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "events/generic_events.h"
 #include "events/listing.h"
-#include "events/plan.h"
 #include "events/profiles.h"
+#include "events/resolver.h"
 #include "events/tracepoints.h"
 
 namespace pmu {
@@ -19,14 +18,7 @@ void print_entry(std::string_view kind, std::string_view name, std::string_view 
 
 /// The profile's purpose, the labels that it gives on this host, and those that it lacks.
 std::string describe_profile(const Catalog& catalog, const Profile& profile, bool has_cpu_pmu) {
-  const GroupRequest request{.scope = profile.scope, .profile = profile.name};
-  std::vector<std::string> given;
-  std::vector<std::string> lacking;
-  for (const PlannedEvent& event : make_plan(catalog, profile.scope, {&request, 1}).events) {
-    const bool countable = !event.problem && (has_cpu_pmu || profile.scope == Scope::kUncore ||
-                                              !is_cpu_counter_type(event.encodings.front().type));
-    (countable ? given : lacking).push_back(event.label);
-  }
+  const auto [given, lacking] = offer_of(catalog, profile, has_cpu_pmu);
   std::string text = profile.about + ".";
   if (!given.empty()) text += fmt::format(" Gives: {}.", fmt::join(given, ", "));
   if (!lacking.empty()) text += fmt::format(" Lacks here: {}.", fmt::join(lacking, ", "));

@@ -5,10 +5,10 @@
 
 #include "cli/client_flags.h"
 #include "cli/commands.h"
-#include "cli/record_cgroup.h"
-#include "cli/record_files.h"
 #include "cli/record_request.h"
-#include "cli/record_watch.h"
+#include "recorder/record_cgroup.h"
+#include "recorder/record_files.h"
+#include "recorder/record_watch.h"
 #include "recording/host.h"
 
 namespace pmu {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "counters/attributes.h"
 #include "scaling/arithmetic.h"
 
 namespace pmu {
@@ -18,15 +19,7 @@ constexpr std::size_t kRunningWord = 2;
 constexpr std::size_t kHeaderWords = 3;
 
 int open_event(const EventSpec& spec, Target target, int leader) {
-  perf_event_attr attributes{};
-  attributes.size = sizeof attributes;
-  attributes.type = spec.type;
-  attributes.config = spec.config[0];
-  attributes.config1 = spec.config[1];
-  attributes.config2 = spec.config[2];
-  attributes.exclude_user = spec.exclude.user;
-  attributes.exclude_kernel = spec.exclude.kernel;
-  attributes.exclude_hv = spec.exclude.hypervisor;
+  perf_event_attr attributes = attributes_of(spec);
   attributes.read_format =
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   // Members follow their leader. Opening them enabled makes the kernel check that the group fits.

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "events/generic_events.h"
+#include "events/plan.h"
 
 namespace pmu {
 
@@ -34,6 +35,17 @@ std::vector<OfferedEvent> list_events(const Catalog& catalog, bool assume_cpu_pm
   if (assume_cpu_pmu && catalog.absent_cpu_pmu) add_pmu(*catalog.absent_cpu_pmu);
   for (const Pmu& pmu : catalog.pmus) add_pmu(pmu);
   return events;
+}
+
+ProfileOffer offer_of(const Catalog& catalog, const Profile& profile, bool assume_cpu_pmu) {
+  const GroupRequest request{.scope = profile.scope, .profile = profile.name};
+  ProfileOffer offer;
+  for (const PlannedEvent& event : make_plan(catalog, profile.scope, {&request, 1}).events) {
+    const bool countable = !event.problem && (assume_cpu_pmu || profile.scope == Scope::kUncore ||
+                                              !is_cpu_counter_type(event.encodings.front().type));
+    (countable ? offer.given : offer.lacking).push_back(event.label);
+  }
+  return offer;
 }
 
 }  // namespace pmu

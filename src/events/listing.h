@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "events/catalog.h"
+#include "events/profiles.h"
 
 namespace pmu {
 
@@ -17,5 +18,13 @@ struct OfferedEvent {
 /// Every name that the catalog resolves, once. `assume_cpu_pmu` lists the CPU's events even on a
 /// host that cannot count them.
 std::vector<OfferedEvent> list_events(const Catalog& catalog, bool assume_cpu_pmu);
+
+/// The labels of a profile's events, by whether this host has them.
+struct ProfileOffer {
+  std::vector<std::string> given;
+  std::vector<std::string> lacking;
+};
+
+ProfileOffer offer_of(const Catalog& catalog, const Profile& profile, bool assume_cpu_pmu);
 
 }  // namespace pmu

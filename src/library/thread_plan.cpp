@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "counters/attributes.h"
 #include "counters/counter_group.h"
 #include "events/plan.h"
 
@@ -27,19 +28,11 @@ bool has_modifiers(const EventName& name) {
 }
 
 perf_event_attr to_attributes(const EventSpec& spec, bool levels_are_given) {
-  perf_event_attr attributes{};
-  attributes.size = sizeof attributes;
-  attributes.type = spec.type;
-  attributes.config = spec.config[0];
-  attributes.config1 = spec.config[1];
-  attributes.config2 = spec.config[2];
-  Exclusions exclude = spec.exclude;
-  if (!levels_are_given && exclude == Exclusions{} && !occurs_only_in_kernel(attributes)) {
-    exclude = {.kernel = true, .hypervisor = true};
+  perf_event_attr attributes = attributes_of(spec);
+  if (!levels_are_given && spec.exclude == Exclusions{} && !occurs_only_in_kernel(attributes)) {
+    attributes.exclude_kernel = true;
+    attributes.exclude_hv = true;
   }
-  attributes.exclude_user = exclude.user;
-  attributes.exclude_kernel = exclude.kernel;
-  attributes.exclude_hv = exclude.hypervisor;
   return attributes;
 }
 

@@ -1,4 +1,4 @@
-#include "cli/record_process.h"
+#include "recorder/record_process.h"
 
 #include <fcntl.h>
 #include <sys/signalfd.h>

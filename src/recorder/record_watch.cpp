@@ -1,4 +1,4 @@
-#include "cli/record_watch.h"
+#include "recorder/record_watch.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "cli/record_cgroup.h"
+#include "recorder/record_cgroup.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/record_backend.h"
+#include "recorder/record_backend.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
 

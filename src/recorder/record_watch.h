@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "cli/record_backend.h"
-#include "cli/record_process.h"
+#include "recorder/record_backend.h"
+#include "recorder/record_process.h"
 
 namespace pmu {
 

@@ -1,4 +1,4 @@
-#include "cli/record_files.h"
+#include "recorder/record_files.h"
 
 #include <fcntl.h>
 

@@ -1,6 +1,6 @@
 #include "captures/capture.h"
-#include "cli/record_backend.h"
 #include "os/process.h"
+#include "recorder/record_backend.h"
 
 namespace pmu {
 namespace {
