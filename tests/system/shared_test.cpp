@@ -83,7 +83,7 @@ TEST_F(Shared, CountsEachOf500ShortLivedCgroupsWhole) {
 }
 
 TEST_F(Shared, CountsACgroupThatCameAndWentWhileItWasStopped) {
-  Exporter exporter{shared(config("page-faults"))};
+  Exporter exporter{shared(config("page-faults") + "overhead: {budget: off}")};
   exporter.process().signal(SIGSTOP);
   const std::string long_name(1500, 'x');
   {
