@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <thread>
 
 #include "benchmarks.h"
@@ -27,13 +28,13 @@ std::size_t count_port_series(const Subject& subject) {
   return test::count_of("device=\"", test::http_get(subject.port(), "/metrics").body);
 }
 
-}  // namespace
-
-void measure_infiniband(const test::TestCgroup& /*top*/) {
+void compare_on_a_tree(bool with_hw_counters) {
   constexpr int kDevices = 8 * (1 + 64);
   const test::TempTree sysfs;
-  for (int i = 0; i < kDevices; ++i)
-    write_adapter(sysfs, fmt::format("mlx5_{}", i), i * 1'000'003ULL);
+  for (int i = 0; i < kDevices; ++i) {
+    const std::string port = write_adapter(sysfs, fmt::format("mlx5_{}", i), i * 1'000'003ULL);
+    if (!with_hw_counters) std::filesystem::remove_all(sysfs.path(port + "/hw_counters"));
+  }
   test::NodeExporter peer{sysfs.root()};
   test::Exporter exporter{
       {.flags = {"--no-collector.core", "--no-collector.uncore", "--path.sysfs", sysfs.root()}}};
@@ -50,10 +51,20 @@ void measure_infiniband(const test::TestCgroup& /*top*/) {
     theirs.add(their_time);
     ratios.add(our_time / their_time);
   }
-  fmt::print("| {} devices | Series | CPU a scrape, ms |\n|---|---|---|\n", kDevices);
-  fmt::print("| pmu-exporter | {} | {} |\n", our_series, ours.with_quartiles(0));
-  fmt::print("| node_exporter | {} | {} |\n", their_series, theirs.with_quartiles(0));
-  fmt::print("| Ratio | | {} |\n", ratios.with_confidence(2));
+  fmt::print("| {} | {} | {} | {} | {} | {} |\n", with_hw_counters ? "With" : "Without", our_series,
+             ours.with_quartiles(0), their_series, theirs.with_quartiles(0),
+             ratios.with_confidence(2));
+}
+
+}  // namespace
+
+void measure_infiniband(const test::TestCgroup& /*top*/) {
+  fmt::print(
+      "| `hw_counters` | Series | CPU, ms | node_exporter's series | Its CPU, ms | Ratio |\n"
+      "|---|---|---|---|---|---|\n");
+  compare_on_a_tree(true);
+  // Debian's node_exporter does not read them, so only here do both read the same files.
+  compare_on_a_tree(false);
 }
 
 }  // namespace pmu::bench

@@ -9,9 +9,21 @@ namespace pmu {
 namespace {
 
 /// Waking readers or writing to a file costs more than a tick does.
-constexpr std::chrono::milliseconds kFlushInterval{50};
+constexpr std::chrono::milliseconds kFlushInterval{100};
 constexpr std::chrono::seconds kLossInterval{1};
 constexpr const char* kThreadName = "capture";
+
+/// Writing the samples of several ticks together finds the CPU's caches warm. But a burst must not
+/// overrun a small buffer before its reader has woken.
+std::size_t most_held_samples(const CaptureRequest& request) {
+  constexpr std::uint64_t kMost = 128;
+  constexpr std::uint64_t kBufferForEach = 8 << 10;
+  std::uint64_t smallest = request.buffer.size;
+  for (const SourceSettings& source : request.sources) {
+    if (source.buffer) smallest = std::min(smallest, source.buffer->size);
+  }
+  return std::min(kMost, smallest / kBufferForEach);
+}
 
 }  // namespace
 
@@ -25,15 +37,24 @@ void Capture::run(const SampleBatch& first, Instant end_at) {
   ::pthread_setname_np(::pthread_self(), kThreadName);
   std::optional<CaptureEnd> end = deliver(first);
   Instant flush_at = Clock::now() + kFlushInterval;
+  const std::size_t most_held = most_held_samples(request_);
+  std::vector<SampleBatch> held;
+  std::size_t held_samples = 0;
   while (!end) {
     sampler_->wait(doorbell_.descriptor(), end_at);
     const Instant now = Clock::now();
     const bool timed_out = now >= end_at;
     const bool last = timed_out || halting_;
-    end = deliver(sampler_->take(last));
-    if (!end && last) end = CaptureEnd{timed_out ? "duration" : halt_reason_};
     // A little early, so that a tick of the same length as the flush interval is never missed.
-    if (!end && now >= flush_at - kFlushInterval / 5) {
+    const bool flushing = now >= flush_at - kFlushInterval / 20;
+    held_samples += held.emplace_back(sampler_->take(last)).samples.size();
+    if (last || flushing || held_samples >= most_held) {
+      for (auto batch = held.begin(); !end && batch != held.end(); ++batch) end = deliver(*batch);
+      held.clear();
+      held_samples = 0;
+    }
+    if (!end && last) end = CaptureEnd{timed_out ? "duration" : halt_reason_};
+    if (!end && flushing) {
       flush_at = now + kFlushInterval;
       end = output_->flush();
       note_progress(false);

@@ -19,6 +19,18 @@ void add_difference(Sample& sample, const std::string& name, Measurement last,
   }
 }
 
+/// A name nearly always stands where it stood in the last round.
+Measurement& find_or_add(std::vector<std::pair<std::string, Measurement>>& values,
+                         const std::string& name, std::size_t likely_place) {
+  if (likely_place < values.size() && values[likely_place].first == name) {
+    return values[likely_place].second;
+  }
+  for (auto& [known, measurement] : values) {
+    if (known == name) return measurement;
+  }
+  return values.emplace_back(name, Measurement{}).second;
+}
+
 }  // namespace
 
 std::optional<Sample> Differences::advance(const RunningTotals& totals, std::int64_t time_ns) {
@@ -30,8 +42,9 @@ std::optional<Sample> Differences::advance(const RunningTotals& totals, std::int
 
   Sample sample{.time_ns = time_ns, .id = totals.id};
   sample.values.reserve(totals.values.size());
-  for (const auto& [name, now] : totals.values) {
-    Measurement& last = row.last[name];
+  for (std::size_t place = 0; place < totals.values.size(); ++place) {
+    const auto& [name, now] = totals.values[place];
+    Measurement& last = find_or_add(row.last, name, place);
     add_difference(sample, name, last, now);
     last = {.total = now.total ? now.total : last.total,
             .enabled = now.enabled,

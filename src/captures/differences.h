@@ -33,7 +33,7 @@ class Differences {
 
  private:
   struct Row {
-    std::map<std::string, Measurement> last;
+    std::vector<std::pair<std::string, Measurement>> last;
     std::optional<std::int64_t> time_ns;
     bool in_round = false;
   };

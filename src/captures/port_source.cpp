@@ -22,20 +22,19 @@ class PortSource final : public TotalsSource {
     for (const std::string& name : ports) ports_.push_back({.name = name});
   }
 
-  std::vector<RunningTotals> read() override {
-    std::vector<RunningTotals> rows;
+  void read(std::vector<RunningTotals>& rows) override {
+    rows.clear();
     rows.reserve(ports_.size());
     for (const Followed& port : ports_) rows.push_back({.id = port.name});
     const auto reading = fabric_.read(Depth::kBytes, Clock::now() + patience_);
     problem_ = reading ? reading->problem() : reading.error();
-    if (!reading) return rows;
+    if (!reading) return;
     for (const auto& adapter : reading->adapters) {
       for (const Port& port : adapter->ports) {
         const auto found = std::ranges::find(ports_, port_name(*adapter, port), &Followed::name);
         if (found != ports_.end()) follow(*found, port, rows[found - ports_.begin()]);
       }
     }
-    return rows;
   }
 
   [[nodiscard]] Subject describe(std::size_t row) const override {

@@ -150,7 +150,9 @@ SampleBatch Sampler::take(bool last) {
 }
 
 void Sampler::read(Channel& channel, bool last, SampleBatch& batch) {
-  const std::vector<RunningTotals> rows = channel.source->read();
+  channel.source->read(channel.rows);
+  const std::vector<RunningTotals>& rows = channel.rows;
+  batch.samples.reserve(batch.samples.size() + rows.size());
   const std::int64_t time = time_ns();
   const bool describe_all = last || Clock::now() >= channel.describe_at;
   if (describe_all) channel.describe_at = Clock::now() + kReviewInterval;

@@ -59,6 +59,7 @@ class Sampler {
     Duration interval;
     std::unique_ptr<TotalsSource> source;
     Differences differences;
+    std::vector<RunningTotals> rows;
     std::map<std::string, Subject> subjects;
     Instant due = Instant::max();
     Instant describe_at;

@@ -17,18 +17,14 @@ class CoreSource final : public TotalsSource {
  public:
   explicit CoreSource(Counters& counters) : counters_(counters) {}
 
-  std::vector<RunningTotals> read() override {
-    table_ = counters_.read_core();
-    std::vector<RunningTotals> rows(table_.paths.size());
+  void read(std::vector<RunningTotals>& rows) override {
+    const NamedTable last = std::exchange(table_, counters_.read_core());
+    if (table_.paths != last.paths || table_.columns != last.columns) name(rows);
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      rows[row].id = *table_.paths[row];
-      rows[row].values.reserve(table_.columns->size());
-      for (std::size_t column = 0; column < table_.columns->size(); ++column) {
-        const auto& [event, cpu] = (*table_.columns)[column];
-        rows[row].values.emplace_back(numbered(event, cpu), table_.at(row, column));
+      for (std::size_t column = 0; column < rows[row].values.size(); ++column) {
+        rows[row].values[column].second = table_.at(row, column);
       }
     }
-    return rows;
   }
 
   [[nodiscard]] Subject describe(std::size_t row) const override {
@@ -45,6 +41,16 @@ class CoreSource final : public TotalsSource {
   }
 
  private:
+  void name(std::vector<RunningTotals>& rows) const {
+    rows.clear();
+    for (const auto& path : table_.paths) {
+      RunningTotals& row = rows.emplace_back(RunningTotals{.id = *path});
+      for (const auto& [event, cpu] : *table_.columns) {
+        row.values.emplace_back(numbered(event, cpu), Measurement{});
+      }
+    }
+  }
+
   Counters& counters_;
   NamedTable table_;
 };
@@ -53,10 +59,10 @@ class UncoreSource final : public TotalsSource {
  public:
   explicit UncoreSource(Counters& counters) : counters_(counters) {}
 
-  std::vector<RunningTotals> read() override {
+  void read(std::vector<RunningTotals>& rows) override {
     units_.clear();
     std::map<std::string, std::size_t> row_of;
-    std::vector<RunningTotals> rows;
+    rows.clear();
     for (UncoreSeries& series : counters_.read_uncore()) {
       const auto [entry, is_new] =
           row_of.try_emplace(numbered(series.pmu, series.socket), rows.size());
@@ -67,7 +73,6 @@ class UncoreSource final : public TotalsSource {
       rows[entry->second].values.emplace_back(series.event, series.measurement);
       units_[entry->second].push_back(std::move(series));
     }
-    return rows;
   }
 
   [[nodiscard]] Subject describe(std::size_t row) const override {

@@ -14,7 +14,8 @@ class TotalsSource {
  public:
   virtual ~TotalsSource() = default;
 
-  virtual std::vector<RunningTotals> read() = 0;
+  /// `rows` holds the last read, so that its memory can serve again.
+  virtual void read(std::vector<RunningTotals>& rows) = 0;
   /// The labels and units of a row of the last read.
   [[nodiscard]] virtual Subject describe(std::size_t row) const = 0;
   /// Why some rows of the last read are empty.
