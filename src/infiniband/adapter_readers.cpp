@@ -16,6 +16,9 @@ constexpr std::size_t kWorkingThreads = 4;
 constexpr std::size_t kMostThreads = 36;
 /// A card that hangs takes all its virtual functions along, and must not use up the threads.
 constexpr std::ptrdiff_t kMostStalledOnACard = 4;
+/// A read that takes longer waits for firmware. Faster ones only keep a CPU busy, and cost less in
+/// turn than side by side.
+constexpr Duration kQuick = 2ms;
 /// After this long another thread takes a read's place.
 constexpr Duration kStalled = 200ms;
 /// After this long nobody waits for it.
@@ -47,13 +50,14 @@ class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
       if (!job) job = queue_.emplace_back(std::make_shared<Job>(Job{name, depth}));
       jobs.push_back(job);
     }
-    work_.notify_all();
+    go_side_by_side();
     Instant now = Clock::now();
     const auto settled = [&](const auto& job) {
       return job->outcome || runs_for(*job, kHung, now);
     };
     for (; now < deadline && !std::ranges::all_of(jobs, settled); now = Clock::now()) {
       if (!staff(now)) break;
+      if (count_running_for(kQuick, now) > 0) go_side_by_side();
       finished_.wait_until(lock, std::min(deadline, now + kStalled / 2));
     }
     std::vector<AdapterOutcome> outcomes;
@@ -75,6 +79,17 @@ class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
   [[nodiscard]] std::size_t count_running_for(Duration span, Instant now) const {
     return std::ranges::count_if(running_,
                                  [&](const Job* job) { return runs_for(*job, span, now); });
+  }
+
+  /// Until the next quick read ends.
+  void go_side_by_side() {
+    side_by_side_ = true;
+    if (!queue_.empty()) work_.notify_all();
+  }
+
+  [[nodiscard]] bool may_begin_a_read() const {
+    return !queue_.empty() &&
+           (side_by_side_ || running_.size() == count_running_for(kQuick, Clock::now()));
   }
 
   /// Starts the threads that are lacking. False if none can work.
@@ -102,7 +117,7 @@ class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
   void work() {
     std::unique_lock lock{mutex_};
     while (threads_ <= kWorkingThreads + count_running_for(kStalled, Clock::now())) {
-      work_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+      work_.wait(lock, [this] { return stopping_ || may_begin_a_read(); });
       if (stopping_) break;
       const std::shared_ptr<Job> job = std::move(queue_.front());
       queue_.pop_front();
@@ -114,12 +129,16 @@ class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
         outcome = {AdapterOutcome::Kind::kRead, read_(job->name, job->depth)};
         lock.lock();
         std::erase(running_, job.get());
+        side_by_side_ = false;
+        if (runs_for(*job, kQuick, Clock::now())) go_side_by_side();
       }
       job->outcome = std::move(outcome);
       unfinished_.erase(job->name);
       if (queue_.empty()) finished_.notify_all();
     }
     --threads_;
+    // The others may be waiting for this one to take the next turn.
+    work_.notify_all();
   }
 
   Read read_;
@@ -131,6 +150,7 @@ class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
   std::deque<std::shared_ptr<Job>> queue_;
   std::vector<const Job*> running_;
   std::size_t threads_ = 0;
+  bool side_by_side_ = false;
   bool stopping_ = false;
 };
 

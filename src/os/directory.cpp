@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <climits>
 
 #include "base/numbers.h"
@@ -16,29 +17,36 @@ namespace {
 
 constexpr int kAsDirectory = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
 
-using ValueBuffer = std::array<char, 256>;
+}  // namespace
+
+Directory::Directory(const std::string& path)
+    : fd_(::open(path.c_str(), kAsDirectory)), spent_(std::make_shared<SpentFiles>()) {}
+
+Directory::Directory(const Directory& parent, const char* name)
+    : fd_(parent.open(name, kAsDirectory)), spent_(parent.spent_) {}
+
+Fd Directory::open(const char* name, int flags) const {
+  if (!fd_) return {};
+  Fd file{::openat(fd_.get(), name, flags)};
+  if (file || (errno != EMFILE && errno != ENFILE)) return file;
+  spent_->close();
+  return Fd{::openat(fd_.get(), name, flags)};
+}
 
 /// sysfs gives a value in one read.
-std::string_view read_at(const Fd& directory, const char* name, ValueBuffer& buffer) {
-  if (!directory) return {};
-  const Fd file{::openat(directory.get(), name, O_RDONLY | O_CLOEXEC)};
+std::string_view Directory::read(const char* name, ValueBuffer& buffer) const {
+  Fd file = open(name, O_RDONLY | O_CLOEXEC);
   if (!file) return {};
   const ssize_t length = ::read(file.get(), buffer.data(), buffer.size());
+  spent_->add(std::move(file));
   if (length <= 0 || static_cast<std::size_t>(length) == buffer.size()) return {};
   return trim({buffer.data(), static_cast<std::size_t>(length)});
 }
 
-}  // namespace
-
-Directory::Directory(const std::string& path) : fd_(::open(path.c_str(), kAsDirectory)) {}
-
-Directory::Directory(const Directory& parent, const char* name)
-    : fd_(parent ? ::openat(parent.fd_.get(), name, kAsDirectory) : -1) {}
-
 std::vector<std::string> Directory::names() const {
   std::vector<std::string> names;
   if (!fd_) return names;
-  ::lseek(fd_.get(), 0, SEEK_SET);
+  if (std::exchange(listed_, true)) ::lseek(fd_.get(), 0, SEEK_SET);
   alignas(dirent64) std::array<char, 8192> buffer;
   for (ssize_t length = 0; (length = ::getdents64(fd_.get(), buffer.data(), buffer.size())) > 0;) {
     for (ssize_t at = 0; at < length;) {
@@ -54,12 +62,12 @@ std::vector<std::string> Directory::names() const {
 
 std::string Directory::text(const char* name) const {
   ValueBuffer buffer;
-  return std::string{read_at(fd_, name, buffer)};
+  return std::string{read(name, buffer)};
 }
 
 std::optional<std::uint64_t> Directory::number(const char* name) const {
   ValueBuffer buffer;
-  return parse_integer(read_at(fd_, name, buffer));
+  return parse_integer(read(name, buffer));
 }
 
 std::string Directory::link_name(const char* name) const {

@@ -1,20 +1,26 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "os/fd.h"
+#include "os/spent_files.h"
 
 namespace pmu {
 
 /// A directory of small sysfs values. It is held open, so a rename cannot mix two devices' files.
-/// One that could not be opened is empty, as is every value that cannot be read.
+/// One that could not be opened is empty, as is every value that cannot be read. It and those that
+/// are opened from it are for one thread at a time.
 class Directory {
  public:
   explicit Directory(const std::string& path);
   Directory(const Directory& parent, const char* name);
+  Directory(const Directory&) = delete;
+  Directory& operator=(const Directory&) = delete;
+  ~Directory() { spent_->add(std::move(fd_)); }
 
   explicit operator bool() const { return static_cast<bool>(fd_); }
   /// Sorted.
@@ -27,7 +33,14 @@ class Directory {
   [[nodiscard]] std::uint64_t inode() const;
 
  private:
+  using ValueBuffer = std::array<char, 256>;
+
+  [[nodiscard]] Fd open(const char* name, int flags) const;
+  std::string_view read(const char* name, ValueBuffer& buffer) const;
+
   Fd fd_;
+  std::shared_ptr<SpentFiles> spent_;
+  mutable bool listed_ = false;
 };
 
 }  // namespace pmu

@@ -69,5 +69,29 @@ TEST_F(ReaderThreads, ScrapesShareOneReadOfAHungDevice) {
   EXPECT_EQ(blocked(), 1);
 }
 
+TEST(SlowReads, RunSideBySideAfterQuickOnes) {
+  struct Tally {
+    std::atomic<int> waiting = 0;
+    std::atomic<bool> four_at_once = false;
+  };
+  const auto tally = std::make_shared<Tally>();
+  AdapterReaders readers{[tally](const std::string& name, Depth /*depth*/) {
+                           if (name.starts_with("slow") && !tally->four_at_once) {
+                             if (++tally->waiting == 4) tally->four_at_once = true;
+                             std::this_thread::sleep_for(std::chrono::milliseconds{20});
+                             --tally->waiting;
+                           }
+                           return std::make_shared<const Adapter>();
+                         },
+                         [](const std::string& name) { return name; }};
+  std::vector<std::string> names;
+  for (const char* kind : {"quick", "slow"}) {
+    for (int i = 0; i < 100; ++i) names.push_back(kind + std::to_string(i));
+  }
+  const auto outcomes = readers.read(names, Depth::kBytes, Instant::max());
+  EXPECT_EQ(std::ranges::count(outcomes, Kind::kRead, &AdapterOutcome::kind), 200);
+  EXPECT_TRUE(tally->four_at_once);
+}
+
 }  // namespace
 }  // namespace pmu

@@ -1,13 +1,10 @@
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include <deque>
 #include <filesystem>
-#include <future>
 
 #include "support/check_report.h"
+#include "support/seccomp.h"
 #include "system/engines.h"
 
 namespace pmu::test {
@@ -28,20 +25,8 @@ class Diagnosis : public Privileged {
     return jobs;
   }
 
-  /// A seccomp filter binds only its thread and that thread's children.
   [[nodiscard]] CheckReport check_with_filter(std::uint32_t call, std::uint32_t action) const {
-    return std::async(std::launch::async,
-                      [&] {
-                        std::array<sock_filter, 4> code{
-                            {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                             BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-                             BPF_STMT(BPF_RET | BPF_K, action),
-                             BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
-                        const sock_fprog filter{code.size(), code.data()};
-                        EXPECT_EQ(::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
-                        return CheckReport{faults()};
-                      })
-        .get();
+    return under_seccomp(call, action, [&] { return CheckReport{faults()}; });
   }
 };
 
