@@ -13,8 +13,8 @@ constexpr std::chrono::milliseconds kFlushInterval{100};
 constexpr std::chrono::seconds kLossInterval{1};
 constexpr const char* kThreadName = "capture";
 
-/// Writing the samples of several ticks together finds the CPU's caches warm. But a burst must not
-/// overrun a small buffer before its reader has woken.
+/// The samples of several ticks are cheaper together. But a burst must not overrun a small buffer
+/// before its reader has woken.
 std::size_t most_held_samples(const CaptureRequest& request) {
   constexpr std::uint64_t kMost = 128;
   constexpr std::uint64_t kBufferForEach = 8 << 10;
@@ -38,8 +38,6 @@ void Capture::run(const SampleBatch& first, Instant end_at) {
   std::optional<CaptureEnd> end = deliver(first);
   Instant flush_at = Clock::now() + kFlushInterval;
   const std::size_t most_held = most_held_samples(request_);
-  std::vector<SampleBatch> held;
-  std::size_t held_samples = 0;
   while (!end) {
     sampler_->wait(doorbell_.descriptor(), end_at);
     const Instant now = Clock::now();
@@ -47,11 +45,10 @@ void Capture::run(const SampleBatch& first, Instant end_at) {
     const bool last = timed_out || halting_;
     // A little early, so that a tick of the same length as the flush interval is never missed.
     const bool flushing = now >= flush_at - kFlushInterval / 20;
-    held_samples += held.emplace_back(sampler_->take(last)).samples.size();
-    if (last || flushing || held_samples >= most_held) {
+    sampler_->tick(last);
+    if (last || flushing || sampler_->held_samples() >= most_held) {
+      const std::vector<SampleBatch> held = sampler_->take();
       for (auto batch = held.begin(); !end && batch != held.end(); ++batch) end = deliver(*batch);
-      held.clear();
-      held_samples = 0;
     }
     if (!end && last) end = CaptureEnd{timed_out ? "duration" : halt_reason_};
     if (!end && flushing) {

@@ -117,6 +117,7 @@ void Sampler::wait(int doorbell, Instant deadline) {
   for (const Channel& channel : channels_) deadline = std::min(deadline, channel.due);
   const auto [cpus, cgroups] = counters_.descriptors();
   if (wait_readable(std::array{doorbell, cpus, cgroups}, deadline) || Clock::now() >= chores) {
+    prepare_for_changes();
     counters_.attend();
   }
 }
@@ -133,27 +134,61 @@ SampleBatch Sampler::start(Instant origin, std::int64_t origin_ns) {
   return batch;
 }
 
-SampleBatch Sampler::take(bool last) {
-  SampleBatch batch;
+void Sampler::tick(bool last) {
   const Instant now = Clock::now();
-  if (last) counters_.attend();
+  if (last) {
+    prepare_for_changes();
+    counters_.attend();
+  }
   for (Channel& channel : channels_) {
     if (!last && now < channel.due) continue;
-    read(channel, last, batch);
+    if (channel.rows_are_current && channel.source->read_ahead()) {
+      ahead_.push_back({&channel, time_ns()});
+    } else {
+      catch_up();
+      read(channel, last, held_.emplace_back());
+    }
+    held_samples_ += channel.rows.size();
     // The grid does not drift, and a late sampler does not hurry to catch up.
     const auto skipped = std::max<std::int64_t>((Clock::now() - channel.due) / channel.interval, 0);
-    batch.skipped_ticks += skipped;
+    skipped_ticks_ += skipped;
     channel.due += (skipped + 1) * channel.interval;
   }
-  if (last || now >= review_at_) review(batch);
-  return batch;
+  if (last || now >= review_at_) {
+    prepare_for_changes();
+    review(held_.emplace_back());
+  }
+}
+
+std::vector<SampleBatch> Sampler::take() {
+  catch_up();
+  if (!held_.empty()) held_.back().skipped_ticks = std::exchange(skipped_ticks_, 0);
+  held_samples_ = 0;
+  return std::exchange(held_, {});
+}
+
+void Sampler::catch_up() {
+  for (const auto& [channel, time] : ahead_) {
+    channel->source->read(channel->rows);
+    make_samples(*channel, time, false, held_.emplace_back());
+  }
+  ahead_.clear();
+}
+
+void Sampler::prepare_for_changes() {
+  catch_up();
+  for (Channel& channel : channels_) channel.rows_are_current = false;
 }
 
 void Sampler::read(Channel& channel, bool last, SampleBatch& batch) {
   channel.source->read(channel.rows);
+  channel.rows_are_current = true;
+  make_samples(channel, time_ns(), last, batch);
+}
+
+void Sampler::make_samples(Channel& channel, std::int64_t time, bool last, SampleBatch& batch) {
   const std::vector<RunningTotals>& rows = channel.rows;
   batch.samples.reserve(batch.samples.size() + rows.size());
-  const std::int64_t time = time_ns();
   const bool describe_all = last || Clock::now() >= channel.describe_at;
   if (describe_all) channel.describe_at = Clock::now() + kReviewInterval;
 

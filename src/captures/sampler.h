@@ -43,7 +43,7 @@ class Sampler {
   [[nodiscard]] const std::vector<EventStatus>& events() const { return events_; }
   [[nodiscard]] const std::vector<Error>& warnings() const { return warnings_; }
 
-  /// Follows the cgroups until the doorbell's descriptor is readable or, once started, `take` has
+  /// Follows the cgroups until the doorbell's descriptor is readable or, once started, `tick` has
   /// work or the deadline has passed. It may return early.
   void wait(int doorbell, Instant deadline);
 
@@ -51,7 +51,12 @@ class Sampler {
   /// `origin_ns` after the Unix epoch.
   SampleBatch start(Instant origin, std::int64_t origin_ns);
   /// Reads the sources that are due, or with `last` all of them.
-  SampleBatch take(bool last);
+  void tick(bool last);
+  /// About how many samples `take` would give.
+  [[nodiscard]] std::size_t held_samples() const { return held_samples_; }
+  /// What the ticks since the last call have found. After a sleep the CPU's caches are cold, so a
+  /// tick only reads the counters where it can, and the samples of several are made together.
+  std::vector<SampleBatch> take();
 
  private:
   struct Channel {
@@ -63,12 +68,23 @@ class Sampler {
     std::map<std::string, Subject> subjects;
     Instant due = Instant::max();
     Instant describe_at;
+    /// False when cgroups may have come since `rows` was read, so that its size is no guide.
+    bool rows_are_current = false;
+  };
+  struct ReadAhead {
+    Channel* channel;
+    std::int64_t time_ns;
   };
 
   Sampler(const CaptureRequest& request, HostSettings host);
   void add_channel(SampleSource kind, const CaptureRequest& request,
                    std::unique_ptr<TotalsSource> source);
   void read(Channel& channel, bool last, SampleBatch& batch);
+  void make_samples(Channel& channel, std::int64_t time, bool last, SampleBatch& batch);
+  /// Makes the samples of what was read ahead.
+  void catch_up();
+  /// Must come before anything that attends to the counters.
+  void prepare_for_changes();
   void review(SampleBatch& batch);
   [[nodiscard]] std::int64_t time_ns() const;
 
@@ -83,6 +99,11 @@ class Sampler {
   std::int64_t origin_ns_ = 0;
   Instant review_at_ = Instant::max();
   std::uint64_t last_seq_ = 0;
+  /// All later than `held_`.
+  std::vector<ReadAhead> ahead_;
+  std::vector<SampleBatch> held_;
+  std::size_t held_samples_ = 0;
+  std::uint64_t skipped_ticks_ = 0;
 };
 
 }  // namespace pmu

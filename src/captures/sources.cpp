@@ -27,6 +27,11 @@ class CoreSource final : public TotalsSource {
     }
   }
 
+  bool read_ahead() override {
+    counters_.read_core_ahead();
+    return true;
+  }
+
   [[nodiscard]] Subject describe(std::size_t row) const override {
     Subject subject{.source = SampleSource::kCore, .id = *table_.paths[row]};
     for (const auto& [name, value] : table_.identities[row]->labels) subject.labels[name] = value;

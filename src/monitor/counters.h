@@ -31,6 +31,10 @@ class Counters {
   Snapshot read(Scopes scopes);
   /// Only the totals, for a caller that reads many times a second and attends by itself.
   NamedTable read_core() { return roster_ ? roster_->read() : NamedTable{}; }
+  /// See `Roster::read_ahead`; `read` and `reload` count as attending.
+  void read_core_ahead() {
+    if (roster_) roster_->read_ahead();
+  }
   std::vector<UncoreSeries> read_uncore() { return uncore_->read(Clock::now()); }
 
   [[nodiscard]] const Plan& plan(Scope scope) const {

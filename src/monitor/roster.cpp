@@ -100,11 +100,23 @@ void Roster::attend() {
   forget_unused_names();
 }
 
-NamedTable Roster::read() {
-  now_ = Clock::now();
-  // Descriptors may have come free without a cgroup going.
-  readmit();
+void Roster::read_ahead() {
+  backlog_.begin_read(Clock::now());
+  reading_ahead_ = true;
   engine_->read();
+  reading_ahead_ = false;
+}
+
+NamedTable Roster::read() {
+  if (backlog_.empty()) {
+    now_ = Clock::now();
+    // Descriptors may have come free without a cgroup going.
+    readmit();
+    engine_->read();
+  } else {
+    now_ = backlog_.oldest_time();
+    backlog_.take_oldest(std::bind_front(&Roster::add, this));
+  }
   starvation_.conclude();
   expire();
   std::vector<std::shared_ptr<const Identity>> identities;
@@ -143,9 +155,12 @@ std::optional<Error> Roster::total_failure() const {
 }
 
 void Roster::add(CgroupId cgroup, std::size_t group, std::span<const Interval> cpus) {
-  if (discarding_) return;
-  starvation_.observe(group, cpus);
-  ledger_.add(cgroup, group, cpus, now_);
+  if (reading_ahead_) {
+    backlog_.add(cgroup, group, cpus);
+  } else if (!discarding_) {
+    starvation_.observe(group, cpus);
+    ledger_.add(cgroup, group, cpus, now_);
+  }
 }
 
 bool Roster::may_select(const std::string& path) const {

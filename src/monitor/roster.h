@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "engines/engine.h"
 #include "identity/namer.h"
+#include "monitor/backlog.h"
 #include "monitor/settings.h"
 #include "monitor/snapshot.h"
 #include "monitor/starvation.h"
@@ -28,6 +29,9 @@ class Roster final : private EngineClient {
   }
   void attend();
   NamedTable read();
+  /// Reads the counters and leaves the rest for later: `read` then gives the totals as of each
+  /// such call in turn. All must have been given before the next `attend`.
+  void read_ahead();
 
   [[nodiscard]] const Engine& engine() const { return *engine_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return ledger_.columns(); }
@@ -74,6 +78,8 @@ class Roster final : private EngineClient {
   /// Set during a takeover in which the predecessor gives up each cgroup just as this one gets it.
   Engine* yielding_ = nullptr;
   bool discarding_ = false;
+  bool reading_ahead_ = false;
+  Backlog backlog_;
   HookStatistics inherited_statistics_;
   Instant now_;
   Instant next_tidy_;

@@ -106,6 +106,35 @@ TEST_F(CaptureSamples, FollowACgroupFromItsBirthToItsLastCounts) {
   EXPECT_EQ(server.descriptors("perf_event"), 0);
 }
 
+// At this interval several ticks have been read, and not yet booked, whenever the tree changes.
+TEST_F(CaptureSamples, StayWithTheirCgroupWhileOthersComeAndGo) {
+  const CaptureServer server;
+  const std::string capture = server.start_new(capturing(top(), R"("interval": "2ms")"));
+  const auto subjects = [&] { return server.get(capture).at("subjects").size(); };
+  std::map<std::string, int> pages;
+  for (int i = 1; i <= 4; ++i) {
+    const TestCgroup job{top(), fmt::format("job-{}", i)};
+    ASSERT_TRUE(eventually([&] { return subjects() == 2; }));
+    job.run(touch_pages(pages[job.id()] = 2000 * i));
+    job.remove();
+    ASSERT_TRUE(eventually([&] { return subjects() == 1; }));
+  }
+  server.post(capture + "/stop");
+
+  const auto samples = server.lines(capture + "/data");
+  for (const auto& [id, touched] : pages) {
+    EXPECT_NEAR(sum_of(samples, id, "page-faults"), touched, kStrayFaults) << id;
+  }
+  EXPECT_NEAR(sum_of(samples, top().id(), "page-faults"), 20'000, 4 * kStrayFaults);
+  std::map<std::string, std::int64_t> ends;
+  for (const nlohmann::json& sample : samples) {
+    const std::int64_t end = sample.at("time_ns");
+    const std::int64_t begin = end - sample.at("interval_ns").get<std::int64_t>();
+    const std::int64_t previous = std::exchange(ends[sample.at("id")], end);
+    ASSERT_TRUE(previous == 0 || previous == begin) << sample;
+  }
+}
+
 TEST_F(CaptureSamples, NameTheCpuWhenAsked) {
   const CaptureServer server;
   const std::string capture = server.create(capturing(top(), R"("interval": "1s")"));
