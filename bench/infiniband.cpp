@@ -61,7 +61,7 @@ void compare_on_a_tree(const std::vector<std::string>& programs, bool with_hw_co
       {.flags = {"--no-collector.core", "--no-collector.uncore", "--path.sysfs", sysfs.root()}}};
 
   Samples ours;
-  for (int round = 0; round < 25; ++round) {
+  for (int round = 0; round < 50; ++round) {
     const double our_time = milliseconds_of_a_scrape(exporter);
     ours.add(our_time);
     for (Peer& peer : peers) {

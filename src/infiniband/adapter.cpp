@@ -18,15 +18,17 @@ auto read_counters(const Directory& directory, const std::array<PortCounter, Siz
   return values;
 }
 
-std::vector<HwCounter> read_hw_counters(const Directory& directory) {
-  std::vector<std::string> files = directory.names();
+std::vector<HwCounter> read_hw_counters(const Directory& directory,
+                                        AdapterMemory::FileNames& names) {
+  const std::vector<std::string>& files = names.get(directory.stamp(), Clock::now(), [&] {
+    std::vector<std::string> found = directory.names();
+    std::erase_if(found, [](const std::string& file) { return !is_hw_counter(file); });
+    return found;
+  });
   std::vector<HwCounter> counters;
   counters.reserve(files.size());
-  for (std::string& file : files) {
-    if (!is_hw_counter(file)) continue;
-    if (const auto value = directory.number(file.c_str())) {
-      counters.push_back({std::move(file), *value});
-    }
+  for (const std::string& file : files) {
+    if (const auto value = directory.number(file.c_str())) counters.push_back({file, *value});
   }
   return counters;
 }
@@ -51,7 +53,7 @@ std::string read_netdev(const Directory& adapter, const Directory& port, std::ui
 }
 
 Port read_port(const Directory& adapter, const Directory& directory, std::uint64_t number,
-               Depth depth) {
+               Depth depth, AdapterMemory::OfPort& memory) {
   Port port{.number = std::to_string(number),
             .rate_bytes_per_second = parse_port_rate(directory.text("rate"))};
   const Directory standard{directory, "counters"};
@@ -66,7 +68,7 @@ Port read_port(const Directory& adapter, const Directory& directory, std::uint64
   }
   port.standard = read_counters(standard, kStandardCounters);
   port.extended = read_counters(extended, kExtendedCounters);
-  port.hw = read_hw_counters(hw);
+  port.hw = read_hw_counters(hw, memory.hw_files);
   port.bytes = read_bytes([&](Folder folder, const char* file) {
     if (folder == Folder::kHw) return port.hw_counter(file);
     return folder == Folder::kStandard ? value_in(port.standard, kStandardCounters, file)
@@ -75,7 +77,8 @@ Port read_port(const Directory& adapter, const Directory& directory, std::uint64
   port.lifespan_milliseconds = hw.number("lifespan");
   port.state = parse_port_state(directory.text("state"));
   port.physical_state = parse_port_state(directory.text("phys_state"));
-  port.link_layer = directory.text("link_layer");
+  port.link_layer = memory.link_layer.get(directory.stamp(), Clock::now(),
+                                          [&] { return directory.text("link_layer"); });
   port.guid = guid_in_gid(directory.text("gids/0"));
   port.netdev = read_netdev(adapter, directory, number);
   return port;
@@ -95,26 +98,30 @@ std::optional<std::uint64_t> Port::hw_counter(std::string_view file) const {
   return found->value;
 }
 
-std::optional<Adapter> read_adapter(const std::string& root, const std::string& name, Depth depth) {
+std::optional<Adapter> read_adapter(const std::string& root, const std::string& name, Depth depth,
+                                    AdapterMemory& memory) {
   const Directory directory{root + "/" + name};
   const Directory ports{directory, "ports"};
   if (!ports) return std::nullopt;
-  Adapter adapter{.name = name, .inode = directory.inode()};
+  const DirectoryStamp stamp = directory.stamp();
+  Adapter adapter{.name = name, .inode = stamp.inode};
   for (const std::string& entry : ports.names()) {
     const auto number = parse_unsigned(entry);
     const Directory port{ports, entry.c_str()};
     if (port && number && std::to_string(*number) == entry) {
-      adapter.ports.push_back(read_port(directory, port, *number, depth));
+      adapter.ports.push_back(read_port(directory, port, *number, depth, memory.ports[*number]));
     }
   }
   if (depth == Depth::kBytes) return adapter;
-  adapter.board_id = directory.text("board_id");
+  const Instant now = Clock::now();
+  adapter.board_id = memory.board_id.get(stamp, now, [&] { return directory.text("board_id"); });
   adapter.firmware_version = directory.text("fw_ver");
-  adapter.hca_type = directory.text("hca_type");
-  adapter.node_guid = parse_guid(directory.text("node_guid"));
-  adapter.pci = read_pci_address(directory);
+  adapter.hca_type = memory.hca_type.get(stamp, now, [&] { return directory.text("hca_type"); });
+  adapter.node_guid =
+      memory.node_guid.get(stamp, now, [&] { return parse_guid(directory.text("node_guid")); });
+  adapter.pci = memory.pci.get(stamp, now, [&] { return read_pci_address(directory); });
   adapter.numa_node = directory.number("device/numa_node");
-  adapter.hw = read_hw_counters(Directory{directory, "hw_counters"});
+  adapter.hw = read_hw_counters(Directory{directory, "hw_counters"}, memory.hw_files);
   return adapter;
 }
 

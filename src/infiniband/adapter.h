@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "infiniband/byte_meter.h"
 #include "infiniband/port_counters.h"
+#include "infiniband/remembered.h"
 
 namespace pmu {
 
@@ -59,7 +61,24 @@ struct Adapter {
   std::vector<Port> ports;
 };
 
+/// What one read of an adapter saves the next.
+struct AdapterMemory {
+  using FileNames = Remembered<std::vector<std::string>>;
+  struct OfPort {
+    Remembered<std::string> link_layer;
+    FileNames hw_files;
+  };
+
+  Remembered<std::string> board_id;
+  Remembered<std::string> hca_type;
+  Remembered<std::string> node_guid;
+  Remembered<std::string> pci;
+  FileNames hw_files;
+  std::map<std::uint64_t, OfPort> ports;
+};
+
 /// Reads `root`/`name`, for as long as its firmware takes. Empty if that is no adapter, or gone.
-std::optional<Adapter> read_adapter(const std::string& root, const std::string& name, Depth depth);
+std::optional<Adapter> read_adapter(const std::string& root, const std::string& name, Depth depth,
+                                    AdapterMemory& memory);
 
 }  // namespace pmu

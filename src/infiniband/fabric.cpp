@@ -11,47 +11,68 @@
 namespace pmu {
 namespace {
 
-/// Every port's meters, by device name, which is what a series is known by.
-class Meters {
+/// What the earlier reads of one device name have left. A series is known by that name.
+class History {
  public:
-  void measure(Adapter& adapter) {
+  std::shared_ptr<const Adapter> read(const std::string& root, const std::string& name,
+                                      Depth depth) {
+    auto adapter = read_adapter(root, name, depth, memory_);
+    if (!adapter) return nullptr;
+    for (Port& port : adapter->ports) {
+      for (std::size_t direction = 0; direction < kDirections.size(); ++direction) {
+        auto& [meter, inode] = meters_[port.number][direction];
+        port.traffic[direction] =
+            meter.add(port.bytes[direction], port.rate_bytes_per_second, inode == adapter->inode);
+        if (port.bytes[direction]) inode = adapter->inode;
+      }
+    }
+    return std::make_shared<const Adapter>(*std::move(adapter));
+  }
+
+ private:
+  struct Meter {
+    ByteMeter bytes;
+    std::uint64_t inode = 0;
+  };
+
+  AdapterMemory memory_;
+  std::map<std::string, std::array<Meter, kDirections.size()>> meters_;
+};
+
+class Histories {
+ public:
+  std::shared_ptr<History> of(const std::string& name) {
     // Long enough for a total to outlast a driver's reload.
     constexpr std::chrono::hours kMemory{1};
     const std::lock_guard lock{mutex_};
     const Instant now = Clock::now();
-    for (Port& port : adapter.ports) {
-      for (std::size_t direction = 0; direction < kDirections.size(); ++direction) {
-        Entry& entry = entries_[{adapter.name, port.number, direction}];
-        port.traffic[direction] = entry.meter.add(port.bytes[direction], port.rate_bytes_per_second,
-                                                  entry.inode == adapter.inode);
-        if (port.bytes[direction]) entry.inode = adapter.inode;
-        entry.seen = now;
-      }
+    Entry& entry = entries_[name];
+    entry.seen = now;
+    if (now - tidied_ >= kMemory) {
+      // Not by age alone: after a long gap between scrapes, the other devices' turn is yet to come.
+      // A history that is in use belongs to a read that hangs.
+      std::erase_if(entries_, [this](const auto& other) {
+        return other.second.seen < tidied_ && other.second.history.use_count() == 1;
+      });
+      tidied_ = now;
     }
-    if (now - tidied_ < kMemory) return;
-    // Not by age alone: after a long gap between scrapes, the other devices' turn is yet to come.
-    std::erase_if(entries_, [this](const auto& entry) { return entry.second.seen < tidied_; });
-    tidied_ = now;
+    return entry.history;
   }
 
  private:
   struct Entry {
-    ByteMeter meter;
-    std::uint64_t inode = 0;
+    std::shared_ptr<History> history = std::make_shared<History>();
     Instant seen;
   };
 
   std::mutex mutex_;
-  std::map<std::tuple<std::string, std::string, std::size_t>, Entry> entries_;
+  std::map<std::string, Entry> entries_;
   Instant tidied_ = Clock::now();
 };
 
 AdapterReaders::Read metered_read(const std::string& root) {
-  return [root, meters = std::make_shared<Meters>()](const std::string& name, Depth depth) {
-    auto adapter = read_adapter(root, name, depth);
-    if (!adapter) return std::shared_ptr<const Adapter>{};
-    meters->measure(*adapter);
-    return std::make_shared<const Adapter>(*std::move(adapter));
+  return [root, histories = std::make_shared<Histories>()](const std::string& name, Depth depth) {
+    return histories->of(name)->read(root, name, depth);
   };
 }
 

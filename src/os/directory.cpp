@@ -78,9 +78,10 @@ std::string Directory::link_name(const char* name) const {
   return std::string{path.substr(path.rfind('/') + 1)};
 }
 
-std::uint64_t Directory::inode() const {
+DirectoryStamp Directory::stamp() const {
   struct stat status {};
-  return ::fstat(fd_.get(), &status) == 0 ? status.st_ino : 0;
+  if (!fd_ || ::fstat(fd_.get(), &status) != 0) return {};
+  return {status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
 }  // namespace pmu

@@ -11,6 +11,15 @@
 
 namespace pmu {
 
+/// Differs when a directory has been replaced or, outside sysfs, has gained or lost a name.
+struct DirectoryStamp {
+  std::uint64_t inode = 0;
+  std::int64_t changed_seconds = 0;
+  std::int64_t changed_nanoseconds = 0;
+
+  bool operator==(const DirectoryStamp&) const = default;
+};
+
 /// A directory of small sysfs values. It is held open, so a rename cannot mix two devices' files.
 /// One that could not be opened is empty, as is every value that cannot be read. It and those that
 /// are opened from it are for one thread at a time.
@@ -30,7 +39,7 @@ class Directory {
   [[nodiscard]] std::optional<std::uint64_t> number(const char* name) const;
   /// The last part of the path that a symbolic link holds.
   [[nodiscard]] std::string link_name(const char* name) const;
-  [[nodiscard]] std::uint64_t inode() const;
+  [[nodiscard]] DirectoryStamp stamp() const;
 
  private:
   using ValueBuffer = std::array<char, 256>;

@@ -16,7 +16,8 @@ using test::TempTree;
 Port port_of(TempTree::Files files, Depth depth = Depth::kEverything) {
   const TempTree root;
   root.write("x/ports/1", files);
-  return read_adapter(root.root(), "x", depth).value().ports.at(0);
+  AdapterMemory memory;
+  return read_adapter(root.root(), "x", depth, memory).value().ports.at(0);
 }
 
 std::optional<std::uint64_t> bytes_received(TempTree::Files files) {
@@ -75,7 +76,8 @@ TEST(Adapter, SaysWhereItIs) {
                       {"x/ports/3/gids/0", "0000:0000:0000:0000:0000:ffff:0a00:0001\n"},
                       {"x/ports/3/gid_attrs/ndevs/0", "eth4\n"}};
   std::filesystem::create_symlink("../0000:3b:00.0", root.path("x/device"));
-  const Adapter adapter = read_adapter(root.root(), "x", Depth::kEverything).value();
+  AdapterMemory memory;
+  const Adapter adapter = read_adapter(root.root(), "x", Depth::kEverything, memory).value();
   EXPECT_EQ(adapter.pci, "0000:3b:00.0");
   EXPECT_EQ(adapter.numa_node, 1);
   EXPECT_EQ(adapter.node_guid, "b859:9f03:00d4:5e2c");

@@ -233,6 +233,28 @@ TEST(Infiniband, FollowsDevicesThatComeGoAndAreRenamed) {
   EXPECT_EQ(received(), (Bytes{{"ibp1s0", 4040}}));
 }
 
+TEST(Infiniband, RemembersADevicesIdentityOnlyUntilItIsReplaced) {
+  const TempTree sysfs;
+  const std::string port = write_adapter(sysfs, "mlx5_0");
+  const Exporter exporter{fabric_only(sysfs)};
+  const auto board = [&] {
+    return exporter.scrape().select("node_infiniband_info", {}).at(0).labels.at("board_id");
+  };
+  // Written in place, which no driver does, the file shows whether it is still read.
+  int written = 0;
+  ASSERT_TRUE(eventually([&] {
+    sysfs.write("class/infiniband/mlx5_0/board_id", std::to_string(++written));
+    return board() != std::to_string(written);
+  }));
+
+  set_counter(sysfs, port + "/hw_counters/added", 7);
+  EXPECT_THAT(exporter.scrape().select("pmu_infiniband_hw_counter_total", {{"counter", "added"}}),
+              testing::SizeIs(1));
+  std::filesystem::remove_all(sysfs.path("class/infiniband/mlx5_0"));
+  write_adapter(sysfs, "mlx5_0");
+  EXPECT_EQ(board(), "MT_0000000001");
+}
+
 TEST(Infiniband, NeverOpensAnExcludedDevice) {
   const TempTree sysfs;
   write_adapter(sysfs, "mlx5_0");
