@@ -47,8 +47,9 @@ void Capture::run(const SampleBatch& first, Instant end_at) {
     const bool flushing = now >= flush_at - kFlushInterval / 20;
     sampler_->tick(last);
     if (last || flushing || sampler_->held_samples() >= most_held) {
-      const std::vector<SampleBatch> held = sampler_->take();
+      std::vector<SampleBatch> held = sampler_->take();
       for (auto batch = held.begin(); !end && batch != held.end(); ++batch) end = deliver(*batch);
+      sampler_->give_back(std::move(held));
     }
     if (!end && last) end = CaptureEnd{timed_out ? "duration" : halt_reason_};
     if (!end && flushing) {

@@ -26,8 +26,9 @@ class Differences {
   explicit Differences(bool from_zero) : from_zero_(from_zero) {}
 
   [[nodiscard]] bool knows(const std::string& id) const { return rows_.contains(id); }
-  /// The sample lacks `seq` and `source`.
-  std::optional<Sample> advance(const RunningTotals& totals, std::int64_t time_ns);
+  /// The sample lacks `seq` and `source`. It takes the memory of `spare`, and nothing else of it.
+  std::optional<Sample> advance(const RunningTotals& totals, std::int64_t time_ns,
+                                Sample spare = {});
   /// Forgets the ids that were not in this round, and returns them.
   std::vector<std::string> end_round(std::int64_t time_ns);
 

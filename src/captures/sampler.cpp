@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "captures/port_source.h"
-#include "os/poll.h"
 
 namespace pmu {
 namespace {
@@ -115,8 +114,11 @@ void Sampler::wait(int doorbell, Instant deadline) {
   const Instant chores = counters_.deadline();
   deadline = std::min({deadline, chores, review_at_});
   for (const Channel& channel : channels_) deadline = std::min(deadline, channel.due);
-  const auto [cpus, cgroups] = counters_.descriptors();
-  if (wait_readable(std::array{doorbell, cpus, cgroups}, deadline) || Clock::now() >= chores) {
+  if (std::exchange(descriptors_may_differ_, false)) {
+    const auto [cpus, cgroups] = counters_.descriptors();
+    watched_.watch(std::array{doorbell, cpus, cgroups});
+  }
+  if (watched_.wait(deadline) || Clock::now() >= chores) {
     prepare_for_changes();
     counters_.attend();
   }
@@ -126,6 +128,7 @@ SampleBatch Sampler::start(Instant origin, std::int64_t origin_ns) {
   origin_ = origin;
   origin_ns_ = origin_ns;
   SampleBatch batch;
+  prepare_for_changes();
   review(batch);
   for (Channel& channel : channels_) {
     read(channel, false, batch);
@@ -167,6 +170,18 @@ std::vector<SampleBatch> Sampler::take() {
   return std::exchange(held_, {});
 }
 
+void Sampler::give_back(std::vector<SampleBatch> delivered) {
+  for (SampleBatch& batch : delivered)
+    std::ranges::move(batch.samples, std::back_inserter(spares_));
+}
+
+Sample Sampler::take_spare() {
+  if (spares_.empty()) return {};
+  Sample spare = std::move(spares_.back());
+  spares_.pop_back();
+  return spare;
+}
+
 void Sampler::catch_up() {
   for (const auto& [channel, time] : ahead_) {
     channel->source->read(channel->rows);
@@ -177,6 +192,7 @@ void Sampler::catch_up() {
 
 void Sampler::prepare_for_changes() {
   catch_up();
+  descriptors_may_differ_ = true;
   for (Channel& channel : channels_) channel.rows_are_current = false;
 }
 
@@ -199,7 +215,7 @@ void Sampler::make_samples(Channel& channel, std::int64_t time, bool last, Sampl
         batch.subjects.push_back(std::move(subject));
       }
     }
-    if (auto sample = channel.differences.advance(rows[row], time)) {
+    if (auto sample = channel.differences.advance(rows[row], time, take_spare())) {
       sample->seq = ++last_seq_;
       sample->source = channel.kind;
       batch.samples.push_back(*std::move(sample));

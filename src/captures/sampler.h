@@ -6,6 +6,7 @@
 
 #include "captures/request.h"
 #include "captures/sources.h"
+#include "os/poll.h"
 
 namespace pmu {
 
@@ -44,7 +45,7 @@ class Sampler {
   [[nodiscard]] const std::vector<Error>& warnings() const { return warnings_; }
 
   /// Follows the cgroups until the doorbell's descriptor is readable or, once started, `tick` has
-  /// work or the deadline has passed. It may return early.
+  /// work or the deadline has passed. It may return early. The doorbell is always the same.
   void wait(int doorbell, Instant deadline);
 
   /// Makes the read that the first samples start from. The grid starts at `origin`, which is
@@ -57,6 +58,8 @@ class Sampler {
   /// What the ticks since the last call have found. After a sleep the CPU's caches are cold, so a
   /// tick only reads the counters where it can, and the samples of several are made together.
   std::vector<SampleBatch> take();
+  /// Lets later samples use the memory of these.
+  void give_back(std::vector<SampleBatch> delivered);
 
  private:
   struct Channel {
@@ -81,6 +84,7 @@ class Sampler {
                    std::unique_ptr<TotalsSource> source);
   void read(Channel& channel, bool last, SampleBatch& batch);
   void make_samples(Channel& channel, std::int64_t time, bool last, SampleBatch& batch);
+  Sample take_spare();
   /// Makes the samples of what was read ahead.
   void catch_up();
   /// Must come before anything that attends to the counters.
@@ -91,6 +95,8 @@ class Sampler {
   /// Problems go to the client as notices, so that no client can fill the exporter's log.
   Log quiet_log_{LogLevel::kError, LogFormat::kLogfmt};
   Counters counters_;
+  Watchlist watched_;
+  bool descriptors_may_differ_ = true;
   std::vector<Channel> channels_;
   std::vector<EventStatus> events_;
   std::vector<Error> warnings_;
@@ -102,6 +108,7 @@ class Sampler {
   /// All later than `held_`.
   std::vector<ReadAhead> ahead_;
   std::vector<SampleBatch> held_;
+  std::vector<Sample> spares_;
   std::size_t held_samples_ = 0;
   std::uint64_t skipped_ticks_ = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "base/clock.h"
 #include "base/result.h"
@@ -12,6 +13,20 @@ namespace pmu {
 /// Negative descriptors are ignored.
 /// Says whether one can be read.
 bool wait_readable(std::span<const int> descriptors, Instant deadline);
+
+/// `wait_readable` for a thread that waits on the same descriptors many times a second. The kernel
+/// keeps the list, and need not ask each of them before and after every sleep.
+class Watchlist {
+ public:
+  /// Replaces the list. Call it again when one of them has been closed, even if its number is back.
+  void watch(std::span<const int> descriptors);
+  bool wait(Instant deadline);
+
+ private:
+  std::vector<int> descriptors_;
+  /// Empty where epoll does not serve.
+  Fd epoll_;
+};
 
 /// Lets one thread end another's `wait_readable`.
 class Doorbell {

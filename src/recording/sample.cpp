@@ -1,5 +1,7 @@
 #include "recording/sample.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -13,29 +15,48 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kSourceNames{"core", "uncore", "infiniband"};
 
-void append_quoted(std::string& out, std::string_view text) {
-  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, plain)) {
-    out.append(1, '"').append(text).append(1, '"');
+/// Unlike a string's, its appends are inlined, and a capture makes some fifty for each sample.
+using JsonLine = fmt::memory_buffer;
+
+/// The bytes that stand for themselves in a JSON string.
+constexpr std::array<bool, 256> kPlainBytes = [] {
+  std::array<bool, 256> plain{};
+  for (std::size_t c = ' '; c <= '~'; ++c) plain.at(c) = c != '"' && c != '\\';
+  return plain;
+}();
+
+void append_text(JsonLine& out, std::string_view text) {
+  out.resize(out.size() + text.size());
+  std::ranges::copy(text, out.end() - text.size());
+}
+
+void append_quoted(JsonLine& out, std::string_view text) {
+  bool plain = true;
+  for (const char c : text) plain &= kPlainBytes[static_cast<unsigned char>(c)];
+  if (plain) {
+    out.push_back('"');
+    append_text(out, text);
+    out.push_back('"');
   } else {
-    out += nlohmann::json(to_valid_utf8(text)).dump();
+    append_text(out, nlohmann::json(to_valid_utf8(text)).dump());
   }
 }
 
 template <typename Number>
-void append_number(std::string& out, Number number) {
-  std::array<char, 32> digits{};
-  out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+void append_number(JsonLine& out, Number number) {
+  constexpr std::size_t kLongest = 32;
+  out.reserve(out.size() + kLongest);
+  out.resize(std::to_chars(out.end(), out.end() + kLongest, number).ptr - out.begin());
 }
 
 template <typename Number>
-void append_members(std::string& out, const std::vector<std::pair<std::string, Number>>& members) {
-  std::string_view separator;
+void append_members(JsonLine& out, const std::vector<std::pair<std::string, Number>>& members) {
+  bool first = true;
   for (const auto& [name, number] : members) {
     if (!std::isfinite(number)) continue;
-    out += std::exchange(separator, ",");
+    if (!std::exchange(first, false)) out.push_back(',');
     append_quoted(out, name);
-    out += ':';
+    out.push_back(':');
     append_number(out, number);
   }
 }
@@ -68,19 +89,23 @@ double Sample::ratio_of(std::string_view event) const {
 }
 
 void append_json(std::string& out, const Sample& sample) {
-  out += R"({"seq":)";
-  append_number(out, sample.seq);
-  out += R"(,"time_ns":)";
-  append_number(out, sample.time_ns);
-  out += R"(,"interval_ns":)";
-  append_number(out, sample.interval_ns);
-  out.append(R"(,"source":")").append(name_of(sample.source)).append(R"(","id":)");
-  append_quoted(out, sample.id);
-  out += R"(,"values":{)";
-  append_members(out, sample.values);
-  out += R"(},"ratios":{)";
-  append_members(out, sample.ratios);
-  out += "}}";
+  JsonLine line;
+  append_text(line, R"({"seq":)");
+  append_number(line, sample.seq);
+  append_text(line, R"(,"time_ns":)");
+  append_number(line, sample.time_ns);
+  append_text(line, R"(,"interval_ns":)");
+  append_number(line, sample.interval_ns);
+  append_text(line, R"(,"source":)");
+  append_quoted(line, name_of(sample.source));
+  append_text(line, R"(,"id":)");
+  append_quoted(line, sample.id);
+  append_text(line, R"(,"values":{)");
+  append_members(line, sample.values);
+  append_text(line, R"(},"ratios":{)");
+  append_members(line, sample.ratios);
+  append_text(line, "}}");
+  out.append(line.data(), line.size());
 }
 
 }  // namespace pmu

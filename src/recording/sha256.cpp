@@ -22,13 +22,12 @@ std::string Sha256::take() {
   EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr);
   EVP_DigestInit_ex(context_.get(), nullptr, nullptr);
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  text.reserve(2 * digest.size());
-  for (const unsigned byte : digest) {
-    text += kDigits[byte / 16];
-    text += kDigits[byte % 16];
+  std::array<char, 2 * digest.size()> text{};
+  for (std::size_t i = 0; i < digest.size(); ++i) {
+    text[2 * i] = kDigits[digest[i] / 16];
+    text[2 * i + 1] = kDigits[digest[i] % 16];
   }
-  return text;
+  return {text.data(), text.size()};
 }
 
 }  // namespace pmu

@@ -72,6 +72,25 @@ TEST(Differences, CountANewCgroupFromZeroAndForgetARemovedOne) {
   EXPECT_THAT(differences.end_round(130), ElementsAre("x"));
 }
 
+TEST(Differences, KeepNothingOfASpareSample) {
+  const Sample spare{.seq = 9,
+                     .time_ns = 1,
+                     .interval_ns = 1,
+                     .source = SampleSource::kUncore,
+                     .id = "another",
+                     .values = {{"a", 1}, {"b", 2}, {"c", 3}},
+                     .ratios = {{"a", 0.5}}};
+  Differences differences{true};
+  differences.end_round(100);
+  const RunningTotals totals{"x", {{"never", {.enabled = 10}}, {"n", {.total = 30}}}};
+  const Sample expected{.time_ns = 110,
+                        .interval_ns = 10,
+                        .id = "x",
+                        .values = {{"n", 30}},
+                        .ratios = {{"never", 0}}};
+  EXPECT_EQ(differences.advance(totals, 110, spare), expected);
+}
+
 TEST(Differences, StretchTheIntervalOverAMissedRead) {
   Differences differences{false};
   differences.end_round(90);
