@@ -68,7 +68,10 @@ void measure_stalled_readers(CaptureServer& server, const std::string& include) 
   std::deque<test::OpenRequest> readers;
   while (captures.size() < 8) {
     captures.push_back(server.start_new(request_for(include, "10ms", "stream")));
-    for (int i = 0; i < 2; ++i) readers.push_back(server.open(captures.back() + "/data"));
+  }
+  report("Running, with no readers");
+  for (const std::string& capture : captures) {
+    for (int i = 0; i < 2; ++i) readers.push_back(server.open(capture + "/data"));
   }
   // Samples are lost once the sockets and then the buffers are full.
   for (const std::string& capture : captures) {
