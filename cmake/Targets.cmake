@@ -1,6 +1,9 @@
 if(PMU_SANITIZERS)
   add_compile_options(-fsanitize=${PMU_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PMU_SANITIZERS})
+  if(PMU_SANITIZERS MATCHES thread)
+    add_compile_definitions(PMU_THREAD_SANITIZER)
+  endif()
 endif()
 
 # What every target of ours is compiled with.

@@ -8,8 +8,15 @@
 namespace pmu {
 namespace {
 
+// ThreadSanitizer does not see close_range, and would take the next use of a number for a race.
+#ifdef PMU_THREAD_SANITIZER
+constexpr bool kMayCloseRanges = false;
+#else
+constexpr bool kMayCloseRanges = true;
+#endif
+
 void close_consecutive(int first, int last) {
-  if (last > first && ::syscall(SYS_close_range, first, last, 0) == 0) return;
+  if (kMayCloseRanges && last > first && ::syscall(SYS_close_range, first, last, 0) == 0) return;
   // Linux before 5.9 lacks that call, and a seccomp filter may refuse it.
   for (int descriptor = first; descriptor <= last; ++descriptor) ::close(descriptor);
 }
