@@ -71,11 +71,16 @@ Load work_and_sleep(int rounds) {
   };
 }
 
-TEST_P(EachEngine, AgreesWithPerfForTasksThatMoveAreMovedSleepAndExit) {
-  const std::vector<std::string> events{"cpu-clock",      "task-clock",  "context-switches",
-                                        "cpu-migrations", "page-faults", "major-faults"};
-  const Exporter exporter{with_engine(config(fmt::to_string(fmt::join(events, ", "))))};
-  const TestCgroup pod{top(), "pod"};
+struct Comparison {
+  int series = 0;
+  /// Those that are more than 0.5% from perf.
+  std::vector<std::string> mismatches;
+  bool kernel_hid_switches = false;
+};
+
+Comparison compare_moving_tasks(const Exporter& exporter, const TestCgroup& top,
+                                const std::vector<std::string>& events) {
+  const TestCgroup pod{top, "pod"};
   const TestCgroup first{pod, "first"};
   const TestCgroup second{pod, "second"};
   const TestCgroup inner{second, "inner"};
@@ -99,17 +104,38 @@ TEST_P(EachEngine, AgreesWithPerfForTasksThatMoveAreMovedSleepAndExit) {
 
   const auto expected = perf.finish();
   const Scrape scrape = exporter.scrape();
-  int compared = 0;
+  Comparison comparison;
+  for (const Series& missed : scrape.select("pmu_exporter_hook_missed_switches_total")) {
+    comparison.kernel_hid_switches = missed.value > 0;
+  }
   double worst = 0;
   for (const auto& [series, oracle] : expected) {
     if (oracle < 10000) continue;
     const double ours = scrape.total(series.second, series.first);
-    EXPECT_NEAR(ours, oracle, oracle * 0.005) << series.first << " " << series.second;
+    if (std::abs(ours - oracle) > oracle * 0.005) {
+      comparison.mismatches.push_back(
+          fmt::format("{} {}: perf {}, exporter {}", series.first, series.second, oracle, ours));
+    }
     worst = std::max(worst, std::abs(ours / oracle - 1));
-    ++compared;
+    ++comparison.series;
   }
-  std::printf("furthest from perf of %d series: %.3f%%\n", compared, worst * 100);
-  EXPECT_GE(compared, 14);
+  std::printf("furthest from perf of %d series: %.3f%%\n", comparison.series, worst * 100);
+  return comparison;
+}
+
+TEST_P(EachEngine, AgreesWithPerfForTasksThatMoveAreMovedSleepAndExit) {
+  const std::vector<std::string> events{"cpu-clock",      "task-clock",  "context-switches",
+                                        "cpu-migrations", "page-faults", "major-faults"};
+  Comparison comparison;
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const Exporter exporter{with_engine(config(fmt::to_string(fmt::join(events, ", "))))};
+    comparison = compare_moving_tasks(exporter, top(), events);
+    // A task that is moved in a turn whose start was not traced takes that turn with it.
+    if (comparison.mismatches.empty() || !comparison.kernel_hid_switches) break;
+    std::printf("repeated, because the kernel did not trace every switch\n");
+  }
+  EXPECT_THAT(comparison.mismatches, testing::IsEmpty());
+  EXPECT_GE(comparison.series, 14);
 }
 
 TEST_P(EachEngine, ShowsFreshValuesOfAProcessThatNeverYields) {
