@@ -1,5 +1,6 @@
 #include "captures/request.h"
 #include "config/config.h"
+#include "events/libpfm_names.h"
 #include "events/resolver.h"
 #include "fuzz/targets.h"
 #include "http/web_config.h"
@@ -17,6 +18,8 @@ bool feed_config(std::string_view input) {
 
 const Catalog& server_catalog() {
   static const Catalog catalog = [] {
+    // Otherwise libpfm knows only the names of the CPU that runs the test.
+    configure_libpfm();
     const TempTree sysfs;
     write_cpu_tree(sysfs, "cascadelakex");
     Catalog read = read_catalog({.sysfs = sysfs.root()}, "GenuineIntel-6-55-7",
