@@ -20,7 +20,9 @@ build_exporter_image() {
   name=docker.io/library/pmu-exporter:$(sed -n 's/^appVersion: "\(.*\)"/\1/p' helm/pmu-exporter/Chart.yaml)
   import_base
   say "Building the Dockerfile for $1"
-  builder bud --layers --pull-never --isolation chroot --platform "linux/$1" --tag "$name" . \
+  # Debian 12's Buildah does not set BUILDPLATFORM by itself.
+  builder bud --layers --pull-never --isolation chroot --platform "linux/$1" --tag "$name" \
+    --build-arg "BUILDPLATFORM=linux/$(dpkg --print-architecture)" . \
     >"$run/image-$1.log" 2>&1 || fail "the build: $(tail -20 "$run/image-$1.log")"
   rm -f "$archive"
   builder push --quiet "$name" "docker-archive:$archive:$name"
