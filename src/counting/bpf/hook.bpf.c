@@ -163,12 +163,14 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
     if (charged == HOOK_ENTRY_UNREAD && cpu->weight == 0 && !flip) return;
   }
 
-  const __u64 before = bpf_ktime_get_ns();
+  const int is_measured =
+      settings.timed_groups > 0 && is_governed() && next_random(&cpu->governor) % TIMED_ONE_IN == 0;
+  // For the budget, the slice's start is near enough, and saves reading the clock.
+  const __u64 before = is_measured ? bpf_ktime_get_ns() : now;
   read_counters();
   charge(key, weight);
   __u64 took = bpf_ktime_get_ns() - before;
-  if (settings.timed_groups > 0 && is_governed() &&
-      next_random(&cpu->governor) % TIMED_ONE_IN == 0) {
+  if (is_measured) {
     measure_read();
     cpu->read_took = took;
     took *= 2;
