@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "app/cli/commands.h"
+#include "counting/monitor/host_directory.h"
 #include "exposition/series/text_writer.h"
 
 namespace pmu {
@@ -25,13 +26,17 @@ class ScrapeCommand final : public Command {
     // There is no later scrape for a series to wait for.
     CountingSettings counting = settings.counting;
     counting.labels.wait = {};
-    (*monitor)->start(std::move(counting), settings.host, log);
+    const auto directory = make_directory(settings.host, log);
+    (*monitor)->start(counting, settings.host, log, directory);
+    Scraper scraper{settings.collectors,
+                    **monitor,
+                    settings.make_fabric(),
+                    {settings.host, *directory, log},
+                    counting};
     // Answered once the counters run, which is when the wait should begin.
     (*monitor)->snapshot(settings.collectors.only({}).scopes());
     std::this_thread::sleep_for(wait_);
 
-    Scraper scraper{settings.collectors, **monitor, settings.make_fabric(), settings.host.paths,
-                    log};
     TextWriter writer{
         [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }};
     scraper.scrape(scraper.collectors(), writer);

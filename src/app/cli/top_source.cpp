@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "counting/monitor/host_directory.h"
 #include "exposition/collectors/core/core_collector.h"
 #include "exposition/collectors/scheduler/scheduler_collector.h"
 #include "exposition/collectors/scraper.h"
@@ -17,6 +18,8 @@ struct LocalCounting {
       : log(LogLevel::kError, format), monitor(std::move(created)) {}
 
   Log log;
+  ExporterSettings settings;
+  std::shared_ptr<CgroupDirectory> directory;
   std::unique_ptr<Monitor> monitor;
   std::optional<Scraper> scraper;
 };
@@ -27,15 +30,17 @@ Result<TopSource> local_top_source(const Invocation& invocation) {
   auto monitor = Monitor::create();
   PMU_TRY(monitor);
   const auto local = std::make_shared<LocalCounting>(invocation.log_format, *std::move(monitor));
-  ExporterSettings settings = invocation.exporter;
+  ExporterSettings& settings = local->settings = invocation.exporter;
   settings.collectors = settings.collectors.only({kCoreCollector, kSchedulerCollector});
   settings.host.scopes = settings.collectors.scopes();
   settings.counting.per_cpu = false;
   settings.counting.only_inexact_ratios = true;
   settings.counting.scheduler.histogram = false;
-  local->monitor->start(settings.counting, settings.host, local->log);
+  local->directory = make_directory(settings.host, local->log);
+  local->monitor->start(settings.counting, settings.host, local->log, local->directory);
   local->scraper.emplace(settings.collectors, *local->monitor, settings.make_fabric(),
-                         settings.host.paths, local->log);
+                         CollectorHost{settings.host, *local->directory, local->log},
+                         settings.counting);
   return TopSource{.name = "this host", .scrape = [local](SeriesSink& sink) -> Result<> {
                      local->scraper->scrape(local->scraper->collectors(), sink);
                      return {};

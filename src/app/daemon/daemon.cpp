@@ -78,20 +78,21 @@ Result<> serve(ExporterSettings settings, const WebSettings& web, ConfigFile con
   // A port below 1024 takes a capability that nothing else needs.
   auto listeners = open_listeners(web.http.addresses);
   PMU_TRY(listeners);
-  const auto tracefs = confine(settings.host, web.captures.enabled, log);
+  const auto tracefs = confine(settings.host, settings.collectors, web.captures.enabled, log);
   PMU_TRY(tracefs);
 
   // The server is destroyed first, so every request in flight still gets its snapshot.
   const auto monitor = Monitor::create();
   PMU_TRY(monitor);
   const std::shared_ptr<Fabric> fabric = settings.make_fabric();
-  Scraper scraper{settings.collectors, **monitor, fabric, settings.host.paths, log};
-  Visitors visitors;
-  Reloader reloader{std::move(config), settings.counting, **monitor, log};
-  Routes::Reload reload;
-  if (web.enable_lifecycle) reload = [&reloader] { return reloader.reload(); };
   HostSettings host = settings.host;
   const std::shared_ptr<CgroupDirectory> directory = make_directory(host, log);
+  Scraper scraper{
+      settings.collectors, **monitor, fabric, {settings.host, *directory, log}, settings.counting};
+  Visitors visitors;
+  Reloader reloader{std::move(config), settings.counting, **monitor, scraper, log};
+  Routes::Reload reload;
+  if (web.enable_lifecycle) reload = [&reloader] { return reloader.reload(); };
   std::unique_ptr<CaptureRegistry> captures;
   if (web.captures.enabled) {
     CaptureEnvironment environment = make_room_for_captures(settings, host, log);

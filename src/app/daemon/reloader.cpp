@@ -7,9 +7,10 @@
 namespace pmu {
 
 Reloader::Reloader(ConfigFile file, const CountingSettings& running, Monitor& monitor,
-                   const Log& log)
+                   Scraper& scraper, const Log& log)
     : file_(std::move(file)),
       monitor_(monitor),
+      scraper_(scraper),
       log_(log),
       excluded_(running.excluded),
       loaded_(current_version()) {}
@@ -33,11 +34,11 @@ Result<> Reloader::try_reload() {
     // Only opening the file can fail for a while.
     return report(counting.error(), counting.error().reason == Reason::kDescriptorLimit);
   }
-  const CpuExclusion excluded = counting->excluded;
-  if (const auto reloaded = monitor_.reload(*std::move(counting)); !reloaded) {
+  if (const auto reloaded = monitor_.reload(*counting); !reloaded) {
     return report(reloaded.error(), may_pass(reloaded.error()));
   }
-  excluded_ = excluded;
+  scraper_.reconfigure(*counting);
+  excluded_ = counting->excluded;
   retry_.clear();
   log_.write(LogLevel::kInfo, "reloaded the config", {{"file", file_.path}});
   return {};

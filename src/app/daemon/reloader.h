@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "base/backoff.h"
-#include "counting/monitor/monitor.h"
+#include "exposition/collectors/scraper.h"
 
 namespace pmu {
 
@@ -17,10 +17,11 @@ struct ConfigFile {
   std::function<Result<CountingSettings>()> load;
 };
 
-/// Hands the config file to the monitor again. Safe from any thread.
+/// Hands the config file to the monitor and the collectors again. Safe from any thread.
 class Reloader {
  public:
-  Reloader(ConfigFile file, const CountingSettings& running, Monitor& monitor, const Log& log);
+  Reloader(ConfigFile file, const CountingSettings& running, Monitor& monitor, Scraper& scraper,
+           const Log& log);
 
   /// After an error the old config keeps running.
   Result<> reload();
@@ -45,6 +46,7 @@ class Reloader {
 
   ConfigFile file_;
   Monitor& monitor_;
+  Scraper& scraper_;
   const Log& log_;
   mutable std::mutex mutex_;
   CpuExclusion excluded_;

@@ -5,7 +5,10 @@
 #include <optional>
 
 #include "base/flags.h"
+#include "base/os/capabilities.h"
+#include "cgroups/directory/directory.h"
 #include "counting/monitor/snapshot.h"
+#include "counting/settings/settings.h"
 #include "exposition/series/series_sink.h"
 #include "infiniband/fabric.h"
 
@@ -37,6 +40,20 @@ class ScrapeContext {
   Instant start_ = Clock::now();
 };
 
+/// What a collector may keep from `start` to `stop`.
+struct CollectorHost {
+  const HostSettings& host;
+  CgroupDirectory& directory;
+  const Log& log;
+};
+
+/// One series of `pmu_exporter_event_up`, whose scope is the collector's name.
+struct SourceStatus {
+  std::string event;
+  /// Empty while it is read.
+  std::optional<Error> problem;
+};
+
 struct CollectorOutcome {
   /// Having nothing to report is no failure.
   bool success = false;
@@ -44,6 +61,7 @@ struct CollectorOutcome {
   Duration duration{};
   /// Logged when the collector begins to fail. Empty if the source logs its own problems.
   std::optional<Error> problem;
+  std::vector<SourceStatus> sources;
 };
 
 /// A source of series that can be switched off, and that fails alone.
@@ -53,6 +71,15 @@ class Collector {
 
   /// Its flags beyond `--[no-]collector.NAME`.
   virtual void declare(Flags& /*flags*/) {}
+  /// What it needs privileges for. The rest are given up before `start`.
+  virtual void add_duties(Duties& /*duties*/) const {}
+
+  /// These three are for a collector that keeps state between scrapes, and only while it is on.
+  /// `reconfigure` may come during a scrape.
+  virtual void start(const CollectorHost& /*host*/, const CountingSettings& /*settings*/) {}
+  virtual void reconfigure(const CountingSettings& /*settings*/) {}
+  virtual void stop() {}
+
   /// Hands over what can be read by the deadline. Several scrapes may call it at once.
   virtual CollectorOutcome collect(ScrapeContext& scrape, SeriesSink& sink) = 0;
 };

@@ -31,6 +31,12 @@ Scopes CollectorList::scopes() const {
   return scopes;
 }
 
+void CollectorList::add_duties(Duties& duties) const {
+  for (const ListedCollector& entry : entries_) {
+    if (entry.on) entry.collector->add_duties(duties);
+  }
+}
+
 Result<> CollectorList::check_name(std::string_view name) const {
   if (std::ranges::find(entries_, name, &ListedCollector::name) != entries_.end()) return {};
   std::string remedy = "use ";

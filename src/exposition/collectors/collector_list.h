@@ -34,6 +34,8 @@ class CollectorList {
   /// What the monitor must read for those that are on.
   [[nodiscard]] Scopes scopes() const;
 
+  void add_duties(Duties& duties) const;
+
   /// An error unless a collector has this name.
   [[nodiscard]] Result<> check_name(std::string_view name) const;
   /// With all others off. It switches none on.

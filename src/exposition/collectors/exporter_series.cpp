@@ -52,16 +52,6 @@ constexpr auto kProcessSeries = std::to_array<ProcessSeries>({
     {{"process_max_fds", kGauge, "The limit on descriptors."}, &ProcessUsage::max_descriptors},
 });
 
-void describe_event(OwnMetrics& metrics, std::string_view scope, const std::string& event,
-                    const std::string& profile, const std::optional<Error>& problem) {
-  metrics.set(kEventUp,
-              {{"scope", std::string{scope}},
-               {"event", event},
-               {"profile", profile},
-               {"reason", std::string{problem ? name_of(problem->reason) : ""}}},
-              problem ? 0 : 1);
-}
-
 void describe_cgroups(OwnMetrics& metrics, const CgroupCounts& cgroup_counts) {
   std::map<std::string, double> by_reason;
   double dropped = 0;
@@ -86,6 +76,16 @@ void describe_hook(OwnMetrics& metrics, const HookStatistics& hook) {
 }
 
 }  // namespace
+
+void describe_event(OwnMetrics& metrics, std::string_view scope, const std::string& event,
+                    const std::string& profile, const std::optional<Error>& problem) {
+  metrics.set(kEventUp,
+              {{"scope", std::string{scope}},
+               {"event", event},
+               {"profile", profile},
+               {"reason", std::string{problem ? name_of(problem->reason) : ""}}},
+              problem ? 0 : 1);
+}
 
 void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot) {
   for (const EventStatus& event : snapshot.events) {

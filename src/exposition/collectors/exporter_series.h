@@ -5,6 +5,8 @@
 
 namespace pmu {
 
+void describe_event(OwnMetrics& metrics, std::string_view scope, const std::string& event,
+                    const std::string& profile, const std::optional<Error>& problem);
 /// What is counted, what is not, and why.
 void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot);
 void describe_collector(OwnMetrics& metrics, const std::string& collector, bool success,

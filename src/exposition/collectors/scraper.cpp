@@ -6,12 +6,28 @@
 namespace pmu {
 
 Scraper::Scraper(CollectorList collectors, Monitor& monitor, std::shared_ptr<Fabric> fabric,
-                 const HostPaths& paths, const Log& log)
+                 const CollectorHost& host, const CountingSettings& settings)
     : collectors_(std::move(collectors)),
       monitor_(monitor),
       fabric_(std::move(fabric)),
-      log_(log),
-      cpu_(read_cpu_labels(paths)) {}
+      log_(host.log),
+      cpu_(read_cpu_labels(host.host.paths)) {
+  for (const ListedCollector& entry : collectors_.entries()) {
+    if (entry.on) entry.collector->start(host, settings);
+  }
+}
+
+Scraper::~Scraper() {
+  for (const ListedCollector& entry : collectors_.entries()) {
+    if (entry.on) entry.collector->stop();
+  }
+}
+
+void Scraper::reconfigure(const CountingSettings& settings) {
+  for (const ListedCollector& entry : collectors_.entries()) {
+    if (entry.on) entry.collector->reconfigure(settings);
+  }
+}
 
 std::shared_ptr<const Snapshot> Scraper::scrape(const CollectorList& wanted, SeriesSink& sink,
                                                 Instant deadline) {
@@ -23,6 +39,9 @@ std::shared_ptr<const Snapshot> Scraper::scrape(const CollectorList& wanted, Ser
       if (!entry.on || (entry.scope != nullptr) != shows_snapshot) continue;
       const CollectorOutcome outcome = entry.collector->collect(context, sink);
       describe_collector(own, std::string{entry.name}, outcome.success, outcome.duration);
+      for (const auto& [event, problem] : outcome.sources) {
+        describe_event(own, entry.name, event, "", problem);
+      }
       log_if_new(entry.name, outcome.problem);
     }
   }

@@ -12,8 +12,15 @@ namespace pmu {
 /// Runs collectors, and adds the series that describe the exporter. Safe from any thread.
 class Scraper {
  public:
+  /// Starts the collectors that are on, and stops them when it ends.
   Scraper(CollectorList collectors, Monitor& monitor, std::shared_ptr<Fabric> fabric,
-          const HostPaths& paths, const Log& log);
+          const CollectorHost& host, const CountingSettings& settings);
+  Scraper(const Scraper&) = delete;
+  Scraper& operator=(const Scraper&) = delete;
+  ~Scraper();
+
+  /// For settings that the monitor has taken.
+  void reconfigure(const CountingSettings& settings);
 
   /// As the flags have set them.
   [[nodiscard]] const CollectorList& collectors() const { return collectors_; }

@@ -43,8 +43,8 @@ class Scraping : public testing::Test {
   Scrape scrape(const CollectorList& list, Instant deadline = Instant::max()) {
     std::string text;
     TextWriter writer{[&](std::string_view piece) { text += piece; }};
-    Scraper{list, *monitor_, std::make_shared<Fabric>(sysfs_.root(), Filter{}), {}, log_}.scrape(
-        list, writer, deadline);
+    const auto fabric = std::make_shared<Fabric>(sysfs_.root(), Filter{});
+    Scraper{list, *monitor_, fabric, {host_, directory_, log_}, {}}.scrape(list, writer, deadline);
     writer.flush();
     return Scrape{text};
   }
@@ -52,6 +52,8 @@ class Scraping : public testing::Test {
  private:
   TempTree sysfs_;
   Log log_{LogLevel::kError, LogFormat::kLogfmt};
+  HostSettings host_;
+  CgroupDirectory directory_{{}, {}, nullptr, log_};
   std::unique_ptr<Monitor> monitor_ = value_of(Monitor::create());
 };
 

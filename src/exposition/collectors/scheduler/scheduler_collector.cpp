@@ -24,7 +24,6 @@ constexpr Family kWaitDuration{"pmu_cpu_wait_duration_seconds", MetricType::kHis
 constexpr auto kCulpritLabels = std::to_array<std::string_view>(
     {"container", "name", "namespace", "pod", "slurm_job_id", "unit"});
 
-/// A config's rule may give such a label, and a line that had it twice would spoil the scrape.
 bool is_own_label(std::string_view label) {
   return label == "cause" || label == "le" || label.starts_with("culprit_");
 }
