@@ -17,10 +17,15 @@ struct ByteSource {
 constexpr auto kByteSources = std::to_array<ByteSource>({
     {Folder::kExtended, {"port_rcv_data_64", "port_xmit_data_64"}},
     {Folder::kStandard, {"port_rcv_data", "port_xmit_data"}},
-    {Folder::kHw, {"rx_bytes", "tx_bytes"}},  // efa, bnxt_re
+    {Folder::kHw, {"rx_bytes", "tx_bytes"}},  // efa, bnxt_re, mana
     {Folder::kHw, {"ip4InOctets", "ip4OutOctets"}, {"ip6InOctets", "ip6OutOctets"}},  // irdma
     {Folder::kHw, {"rx_bytes_cnt", "tx_bytes_cnt"}},                                  // erdma
     {Folder::kHw, {"rcvd_bytes", "sent_bytes"}},                                      // rxe
+    // ionic, whose firmware decides which counters there are
+    {Folder::kHw,
+     {"rx_rdma_ucast_bytes", "tx_rdma_ucast_bytes"},
+     {"rx_rdma_mcast_bytes", "tx_rdma_mcast_bytes"}},
+    {Folder::kHw, {"rx_rdma_ucast_bytes", "tx_rdma_ucast_bytes"}},
 });
 
 std::optional<ByteReading> read_direction(const ReadCounter& read, std::size_t direction) {
@@ -31,7 +36,8 @@ std::optional<ByteReading> read_direction(const ReadCounter& read, std::size_t d
     if (!value) continue;
     const char* more_file = source.more_files[direction];
     const auto more = more_file == nullptr ? 0 : read(source.folder, more_file);
-    if (!more) continue;
+    // ionic gives all ones for a value that it cannot read.
+    if (!more || *more > UINT64_MAX - *value) continue;
     const ByteReading reading{.source = index,
                               .count = *value + *more,
                               .unit = source.folder == Folder::kHw ? 1 : kFourByteWords,

@@ -44,19 +44,36 @@ std::optional<bool> is_saturated(const PortCounter& counter, std::uint64_t value
 }
 
 bool is_hw_counter(std::string_view file) {
-  // After lifespan, three are bnxt_re's and the last is hfi1's.
-  return file != "lifespan" && !file.starts_with("active_") && !file.starts_with("watermark_") &&
-         file != "db_fifo_register" && file != "DRIVER_CtxtsOpen";
+  constexpr auto kLevels = std::to_array<std::string_view>({
+      "lifespan",
+      "db_fifo_register",  // bnxt_re
+      "DRIVER_CtxtsOpen",  // hfi1
+      "current_rate",      // mana
+  });
+  // The two prefixes are bnxt_re's.
+  return std::ranges::find(kLevels, file) == kLevels.end() && !file.starts_with("active_") &&
+         !file.starts_with("watermark_");
 }
 
 bool counts_errors(std::string_view file) {
   constexpr auto kSigns = std::to_array<std::string_view>(
-      {"err", "drop", "discard", "downed", "retrans", "retry", "nak", "out_of_"});
+      {// Lost
+       "drop", "discard", "dscd", "downed", "linkdown", "noroutes", "truncated", "outrsts",
+       // Late, repeated or out of order
+       "timeout", "retrans", "retx", "resend", "retry", "retries", "dup", "nak", "rnr", "oos",
+       "out_of_", "out of ", "outof", "outouf", "unresponsive", "impaired", "no_completion",
+       // Wrong
+       "err", "invalid", "malformed", "mismatch", "no_perm", "unsup", "unaligned",
+       // Too much
+       "exceed", "oflow", "overflow", "ovf", "ovr", "underrun", "full",
+       // Each of mlx4's is an error, under an abbreviation.
+       "q_num_"});
   const std::string name = to_lower(file);
-  // rxe's ack_deferred is no error.
-  return !name.ends_with("deferred") && std::ranges::any_of(kSigns, [&](std::string_view sign) {
-    return name.find(sign) != std::string::npos;
-  });
+  // rxe's ack_deferred is no error, and irdma's RTO is a timeout.
+  if (name.ends_with("deferred")) return false;
+  return name == "rto" || std::ranges::any_of(kSigns, [&](std::string_view sign) {
+           return name.find(sign) != std::string::npos;
+         });
 }
 
 }  // namespace pmu

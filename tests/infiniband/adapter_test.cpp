@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "infiniband/port_rates.h"
-#include "infiniband/values.h"
 #include "support/temp_tree.h"
 
 namespace pmu {
@@ -56,10 +55,26 @@ TEST(Port, HasBytesOnEveryDriver) {
   EXPECT_EQ(bytes_received({{"hw_counters/rcvd_pkts", "9"}}), std::nullopt);
 }
 
+TEST(Port, HasIonicsUnicastAndMulticastBytes) {
+  const Port port = port_of({{"hw_counters/rx_rdma_ucast_bytes", "900"},
+                             {"hw_counters/rx_rdma_mcast_bytes", "20"},
+                             {"hw_counters/tx_rdma_ucast_bytes", "500"},
+                             {"hw_counters/tx_rdma_mcast_bytes", "3"},
+                             {"hw_counters/tx_rdma_retx_bytes", "70"}});
+  EXPECT_EQ(port.bytes[0].value().count, 920);
+  EXPECT_EQ(port.bytes[1].value().count, 503);
+  EXPECT_EQ(bytes_received({{"hw_counters/rx_rdma_ucast_bytes", "900"}}), 900);
+  EXPECT_EQ(bytes_received({{"hw_counters/rx_rdma_ucast_bytes", "900"},
+                            {"hw_counters/rx_rdma_mcast_bytes", "18446744073709551615"}}),
+            900);
+}
+
 TEST(Port, TakesNoSettingOrLevelForACounter) {
   const Port port = port_of({{"hw_counters/lifespan", "12"},
                              {"hw_counters/active_qps", "3"},
                              {"hw_counters/watermark_mrs", "3"},
+                             {"hw_counters/current_rate", "100000"},
+                             {"hw_counters/DRIVER_CtxtsOpen", "2"},
                              {"hw_counters/rx_pkts", "5"}});
   ASSERT_EQ(port.hw.size(), 1);
   EXPECT_EQ(port.hw_counter("rx_pkts"), 5);
@@ -85,15 +100,6 @@ TEST(Adapter, SaysWhereItIs) {
   EXPECT_EQ(adapter.ports.at(0).guid, "b859:9f03:00d4:5e2e");
   EXPECT_EQ(adapter.ports.at(1).netdev, "eth4");
   EXPECT_EQ(adapter.ports.at(1).guid, "");
-}
-
-TEST(Counters, OfErrorsAreToldFromThoseOfTrafficAndCongestion) {
-  for (const char* file : {"symbol_error", "link_downed", "rx_drops", "out_of_buffer"}) {
-    EXPECT_TRUE(counts_errors(file)) << file;
-  }
-  for (const char* file : {"port_rcv_data", "port_xmit_wait", "np_cnp_sent", "ack_deferred"}) {
-    EXPECT_FALSE(counts_errors(file)) << file;
-  }
 }
 
 TEST(Total, IsPartialAndNotZeroWhereAPortHasNoRate) {

@@ -108,6 +108,18 @@ TEST_F(Ib, MarksRisingErrorsAndGivesNoRateForAStuckCounter) {
               testing::EndsWith(",'=a:1,0,,0.0000,,,saturated\n"));
 }
 
+TEST_F(Ib, MarksTheErrorsOfOtherDriversEachAsOneWord) {
+  const std::string hw = write_adapter(sysfs(), "a") + "/hw_counters/";
+  const Arguments files{"tx_rdma_retx_pkts", "unresponsive_remote_events", "RNR sent"};
+  for (const std::string& file : files) set_counter(sysfs(), hw + file, 0);
+  Program ib{command({"-N", "a:1", "0.05"})};
+  ASSERT_TRUE(eventually([&] { return !ib.out().empty(); }));
+  for (const std::string& file : files) set_counter(sysfs(), hw + file, 1);
+  for (const char* word : {" tx_rdma_retx_pkts", " unresponsive_remote_events", " RNR_sent"}) {
+    EXPECT_TRUE(eventually([&] { return ib.out().find(word) != std::string::npos; })) << word;
+  }
+}
+
 TEST_F(Ib, SaysWhatIsWrong) {
   const Outcome none = run(command({}));
   EXPECT_EQ(none.status, 1);

@@ -25,7 +25,10 @@ std::array<std::string, 4> figures(const PortRates& port, const std::string& mis
 }
 
 std::string errors_of(const PortRates& port) {
-  return fmt::format("{}", fmt::join(port.rising_errors, " "));
+  // Spaces part the names, and some of irdma's have spaces of their own.
+  std::vector<std::string> names = port.rising_errors;
+  for (std::string& name : names) std::ranges::replace(name, ' ', '_');
+  return fmt::format("{}", fmt::join(names, " "));
 }
 
 void print_rates_as_json(const PortRates& port, double time) {
