@@ -90,6 +90,17 @@ std::string read_pci_address(const Directory& adapter) {
   return split(name, ':').size() == 3 && name.find('.') != std::string::npos ? name : "";
 }
 
+void read_links(const std::string& root, const Directory& directory, Adapter& adapter,
+                AdapterMemory& memory) {
+  for (Port& port : adapter.ports) {
+    if (port.link_layer != "Ethernet" || port.netdev.empty()) continue;
+    // The wire belongs to the physical function. A virtual one would give zeros or repeat it.
+    if (!directory.link_name("device/physfn").empty()) return;
+    port.links = read_netdev_counters(root + "/../net", port.netdev,
+                                      memory.ports[parse_unsigned(port.number).value_or(0)].links);
+  }
+}
+
 }  // namespace
 
 std::optional<std::uint64_t> Port::hw_counter(std::string_view file) const {
@@ -122,6 +133,7 @@ std::optional<Adapter> read_adapter(const std::string& root, const std::string& 
   adapter.pci = memory.pci.get(stamp, now, [&] { return read_pci_address(directory); });
   adapter.numa_node = directory.number("device/numa_node");
   adapter.hw = read_hw_counters(Directory{directory, "hw_counters"}, memory.hw_files);
+  if (depth == Depth::kEverything) read_links(root, directory, adapter, memory);
   return adapter;
 }
 

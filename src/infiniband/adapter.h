@@ -8,14 +8,16 @@
 #include <vector>
 
 #include "infiniband/byte_meter.h"
+#include "infiniband/netdev.h"
 #include "infiniband/port_counters.h"
 #include "infiniband/remembered.h"
 
 namespace pmu {
 
-/// `kBytes` is for frequent reads, each file of which may be a firmware command: it gives only a
-/// port's name, rate and traffic.
-enum class Depth { kEverything, kBytes };
+/// Each gives more than the one before. `kBytes` is for frequent reads, each file of which may be a
+/// firmware command: it gives only a port's name, rate and traffic. `kSysfs` lacks only the
+/// counters of a port's network device.
+enum class Depth { kBytes, kSysfs, kEverything };
 
 inline constexpr std::array<std::string_view, 2> kDirections{"receive", "send"};
 
@@ -39,6 +41,8 @@ struct Port {
   std::array<std::optional<std::uint64_t>, kExtendedCounters.size()> extended;
   /// Sorted by file.
   std::vector<HwCounter> hw;
+  /// One for each Ethernet link of a physical port.
+  std::vector<NetdevReading> links;
   /// Both by `kDirections`. A `Fabric` makes the second from the first.
   std::array<std::optional<ByteReading>, 2> bytes;
   std::array<Traffic, 2> traffic;
@@ -67,6 +71,7 @@ struct AdapterMemory {
   struct OfPort {
     Remembered<std::string> link_layer;
     FileNames hw_files;
+    NetdevMemory links;
   };
 
   Remembered<std::string> board_id;
@@ -78,6 +83,7 @@ struct AdapterMemory {
 };
 
 /// Reads `root`/`name`, for as long as its firmware takes. Empty if that is no adapter, or gone.
+/// `root` is a sysfs's `class/infiniband`.
 std::optional<Adapter> read_adapter(const std::string& root, const std::string& name, Depth depth,
                                     AdapterMemory& memory);
 

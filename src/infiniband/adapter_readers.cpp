@@ -51,7 +51,7 @@ class AdapterReaders::Pool : public std::enable_shared_from_this<Pool> {
     for (const std::string& name : names) {
       auto& job = unfinished_[name];
       if (!job) job = queue_.emplace_back(std::make_shared<Job>(Job{name, depth}));
-      if (depth == Depth::kEverything) job->depth = depth;
+      job->depth = std::max(job->depth, depth);
       if (depth == Depth::kBytes) job->urgent = true;
       jobs.push_back(job);
     }

@@ -104,6 +104,18 @@ TEST(Infiniband, GivesHwCountersUnderBothNamesAndTheLifespanItsFraction) {
   EXPECT_EQ(series_named("pmu_infiniband", own), series_named("pmu_infiniband", scrape));
 }
 
+TEST(Infiniband, SaysWhyARocePortHasNoPausesUnlessTheyAreOff) {
+  const TempTree sysfs;
+  sysfs.write(write_adapter(sysfs, "a"),
+              {{"link_layer", "Ethernet\n"}, {"gid_attrs/ndevs/0", "lo\n"}});
+  const std::string unread = "pmu_exporter_infiniband_netdev_unread";
+  const Scrape scrape = scrape_tree(sysfs.root());
+  EXPECT_EQ(scrape.value(unread, {{"device", "a"}, {"port", "1"}, {"reason", "not_sysfs"}}), 1);
+  EXPECT_EQ(scrape.value("pmu_exporter_collector_success", {{"collector", "infiniband"}}), 1);
+  EXPECT_THAT(scrape_tree(sysfs.root(), {"--no-collector.infiniband.netdev"}).select(unread),
+              testing::IsEmpty());
+}
+
 TEST(Infiniband, SaysWhichCountersAreStuck) {
   const TempTree sysfs;
   sysfs.write(write_adapter(sysfs, "a", 16), {{"counters/local_link_integrity_errors", "15"},

@@ -53,7 +53,7 @@ class IbCommand final : public Command {
   ExitStatus run(const Invocation& invocation, const Log& /*log*/) override {
     const ExporterSettings& settings = invocation.exporter;
     Fabric fabric{settings.host.paths.sysfs, settings.devices};
-    auto before = fabric.read(Depth::kEverything, Clock::now() + kLongestFabricRead);
+    auto before = fabric.read(Depth::kSysfs, Clock::now() + kLongestFabricRead);
     if (!before) return fail(before.error());
     if (before->adapters.empty() && before->unread.empty()) return fail_without_adapters(settings);
     if (const auto known = check_names(*before); !known) {
@@ -66,7 +66,7 @@ class IbCommand final : public Command {
       // After a stop or a slow read it does not hurry to catch up.
       end = std::max(end + interval, Clock::now() + interval / 2);
       sample_until(fabric, end, interval);
-      auto after = fabric.read(Depth::kEverything, Clock::now() + kLongestFabricRead);
+      auto after = fabric.read(Depth::kSysfs, Clock::now() + kLongestFabricRead);
       if (!after) return fail(after.error());
       print_rates(wanted_of(rates_between(*before, *after)), format_, report == 0);
       if (std::fflush(stdout) != 0) break;
