@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <stdexcept>
 
 #include "support/adapter_trees.h"
@@ -72,15 +73,24 @@ scheduler: {{histogram: true}}
 }
 
 void LiveNode::work() const {
-  const auto on_cpu_0 = [](std::size_t pages) {
-    return [pages] {
-      pin_to(0);
-      touch_pages(pages)();
-      spin(std::chrono::milliseconds{50})();
-    };
-  };
-  const auto in_container = inside.start(on_cpu_0(6000));
-  step.run(on_cpu_0(1200));
+  // The container wants CPU 0 for as long as the job runs there, however late either starts.
+  const TempTree signals;
+  const std::string finished = signals.path("finished");
+  const auto in_container = inside.start([&] {
+    pin_to(0);
+    touch_pages(6000)();
+    signals.write("started", "");
+    while (!std::filesystem::exists(finished)) spin(std::chrono::milliseconds{1})();
+  });
+  if (!eventually([&] { return std::filesystem::exists(signals.path("started")); })) {
+    throw std::runtime_error{"the container's load did not start"};
+  }
+  step.run([] {
+    pin_to(0);
+    touch_pages(1200)();
+    spin(std::chrono::milliseconds{50})();
+  });
+  signals.write("finished", "");
   if (in_container->wait() != 0) throw std::runtime_error{"the container's load failed"};
   // Little traffic: the exporter disbelieves more than the link could carry in the real time.
   const std::map<std::string, std::uint64_t> gains{
