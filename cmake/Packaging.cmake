@@ -3,6 +3,7 @@ set(shared ${CMAKE_INSTALL_DATADIR}/pmu-exporter)
 install(FILES deploy/systemd/pmu-exporter.service DESTINATION lib/systemd/system)
 install(DIRECTORY helm/pmu-exporter/dashboards helm/pmu-exporter/rules deploy/prometheus deploy/slurm
         DESTINATION ${shared} USE_SOURCE_PERMISSIONS)
+install(FILES deploy/systemd/resctrl.conf deploy/systemd/rdma.conf DESTINATION ${shared}/systemd)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${CIVETWEB_SOURCE_DIR}/LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/libraries
         RENAME civetweb)

@@ -129,6 +129,7 @@ TEST_F(Chart, RefusesValuesThatCannotWork) {
            {"networkPolicy.from=[]", "from"},
            {R"(basicAuth.users={"me":"not a hash"})", "users"},
            {R"(runtimeSocket="containerd.sock")", "runtimeSocket"},
+           {"resctrlMetrics=true,securityContext.runAsUser=1000", "runAsUser=0"},
            {"perfEventParanoia=3", "perfEventParanoia"},
            {R"(config.profile=["tlb"])", "profile"},
        }) {

@@ -27,10 +27,17 @@ TEST(Unit, SatisfiesSystemd) {
   const TempTree directory;
   const std::string path = directory.write("pmu-exporter.service", unit);
 
-  const Outcome verified = run({"systemd-analyze", "verify", path});
-  EXPECT_EQ(verified.status, 0) << verified.err;
-  // An unknown key or a bad value is only a warning.
-  EXPECT_THAT(verified.err, testing::Not(HasSubstr("pmu-exporter.service")));
+  const auto verify = [&] {
+    const Outcome verified = run({"systemd-analyze", "verify", path});
+    EXPECT_EQ(verified.status, 0) << verified.err;
+    // An unknown key or a bad value is only a warning.
+    EXPECT_THAT(verified.err, testing::Not(HasSubstr("pmu-exporter.service")));
+  };
+  verify();
+  for (const std::string drop_in : {"resctrl.conf", "rdma.conf"}) {
+    directory.write("pmu-exporter.service.d/" + drop_in, deploy_file("systemd/" + drop_in));
+    verify();
+  }
 }
 
 TEST(ScrapeConfigs, SatisfyPromtool) {

@@ -34,6 +34,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {R"(runtimeSocket="/run/crio/crio.sock")", "--runtime.socket=/runtime/crio.sock"},
     {R"(runtimeSocket="/run/crio/crio.sock")", "path: \"/run/crio\""},
     {"nodeInfinibandMetrics=false", "--no-collector.infiniband.node-metrics"},
+    {"resctrlMetrics=true", "--collector.resctrl"},
+    {"rdmaMetrics=true", "--collector.rdma"},
     {"port=9100", "--web.listen-address=:9100"},
     {R"(logLevel="debug")", "--log.level=debug"},
     {"finalScrapeSeconds=70", "--web.final-scrape-timeout=70s"},

@@ -52,9 +52,21 @@ basic_auth_users:
 {{- end }}
 {{- end }}
 
+{{/* Empty for a cluster that takes the AppArmor profile only as an annotation. */}}
+{{- define "pmu-exporter.hasAppArmorField" -}}
+{{ if semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version }}true{{ end }}
+{{- end }}
+
 {{- define "pmu-exporter.securityContext" -}}
 {{- $needed := ternary (list "SYS_ADMIN") (list "PERFMON" "BPF") (ge (int .Values.perfEventParanoid) 3) }}
 {{- $context := deepCopy (default dict .Values.securityContext) }}
+{{- if .Values.rdmaMetrics }}
+{{- $needed = concat $needed (list "SYS_ADMIN" "SYS_PTRACE") | uniq }}
+{{- /* The runtimes' default profile denies opening the namespaces of the host's processes. */}}
+{{- if include "pmu-exporter.hasAppArmorField" . }}
+{{- $context = merge $context (dict "appArmorProfile" (dict "type" "Unconfined")) }}
+{{- end }}
+{{- end }}
 {{- toYaml (merge $context (dict "capabilities" (dict "add" $needed))) }}
 {{- end }}
 

@@ -4,6 +4,13 @@
 {{- if and $captures.enabled (not .Values.basicAuth.users) (not $captures.allowUnauthenticated) }}
 {{- fail "captures.enabled would let any pod count any other: set basicAuth.users, or else captures.allowUnauthenticated" }}
 {{- end }}
+{{- if and .Values.resctrlMetrics (dig "runAsUser" 0 (default dict .Values.securityContext) | int) }}
+{{- fail "resctrlMetrics needs securityContext.runAsUser=0: the kernel lets only root move other users' threads" }}
+{{- end }}
+{{- $annotations := deepCopy (default dict .Values.podAnnotations) }}
+{{- if and .Values.rdmaMetrics (not (include "pmu-exporter.hasAppArmorField" .)) }}
+{{- $annotations = merge $annotations (dict "container.apparmor.security.beta.kubernetes.io/pmu-exporter" "unconfined") }}
+{{- end }}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -22,12 +29,12 @@ spec:
         {{- with .Values.podLabels }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- if or $web .Values.podAnnotations }}
+      {{- if or $web $annotations }}
       annotations:
         {{- if $web }}
         checksum/web-config: {{ sha256sum $web }}
         {{- end }}
-        {{- with .Values.podAnnotations }}
+        {{- with $annotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
       {{- end }}
@@ -35,6 +42,9 @@ spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
       terminationGracePeriodSeconds: {{ max 30 (add $final 10) }}
+      {{- if or .Values.resctrlMetrics .Values.rdmaMetrics }}
+      hostPID: true
+      {{- end }}
       {{- range $key := list "serviceAccountName" "priorityClassName" "hostNetwork" "nodeSelector" "affinity" "tolerations" }}
       {{- with get $.Values $key }}
       {{- toYaml (dict $key .) | nindent 6 }}
@@ -66,6 +76,13 @@ spec:
             {{- end }}
             {{- if not .Values.nodeInfinibandMetrics }}
             - --no-collector.infiniband.node-metrics
+            {{- end }}
+            {{- if .Values.resctrlMetrics }}
+            - --collector.resctrl
+            - --path.resctrl=/resctrl
+            {{- end }}
+            {{- if .Values.rdmaMetrics }}
+            - --collector.rdma
             {{- end }}
             {{- if $captures.enabled }}
             - --web.enable-captures
@@ -122,6 +139,12 @@ spec:
               {{- /* Otherwise this pod would pin the file systems of the containers that it saw. */}}
               mountPropagation: HostToContainer
             {{- end }}
+            {{- if .Values.resctrlMetrics }}
+            {{- /* Not under /sys/fs, where AppArmor denies writes. The node may mount it after the pod starts. */}}
+            - name: resctrl
+              mountPath: /resctrl
+              mountPropagation: HostToContainer
+            {{- end }}
             {{- if $captures.enabled }}
             - name: captures
               mountPath: /var/lib/pmu-exporter
@@ -155,6 +178,11 @@ spec:
         {{- /* The directory, because a runtime that restarts makes a new socket. */}}
         - name: runtime
           hostPath: {path: {{ dir . | quote }}, type: Directory}
+        {{- end }}
+        {{- if .Values.resctrlMetrics }}
+        {{- /* Every node has /sys/fs, but that would make the cgroups and pinned BPF objects writable too. */}}
+        - name: resctrl
+          hostPath: {path: /sys/fs/resctrl, type: Directory}
         {{- end }}
         {{- if $captures.enabled }}
         - name: captures
