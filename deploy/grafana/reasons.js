@@ -9,6 +9,14 @@ const PROFILES = parse(readFileSync(new URL('../../config/profiles.yaml', import
 /** The families that a profile fills, and one event of each. */
 const FAMILIES = { pmu_memory_traffic_bytes_total: 'memory-read', pmu_energy_joules_total: 'energy-package' };
 
+/** The families that need no profile, and the event of `pmu_exporter_event_up` that speaks for each. */
+const COLLECTED = {
+  container_llc_occupancy_bytes: 'llc_occupancy',
+  container_memory_bandwidth_bytes: 'mbm_total_bytes',
+  pmu_rdma_objects: 'objects',
+  pmu_rdma_counter_total: 'counter-sets',
+};
+
 export const EXPORTERS = `group by (node) (pmu_exporter_build_info{${NODE}})`;
 
 export const REMEDIES = Object.fromEntries(
@@ -31,6 +39,10 @@ export const REMEDIES = Object.fromEntries(
     no_root: 'add root to cgroups.select',
     no_ports: 'no adapter, or the InfiniBand collector is off',
     device_unread: 'see pmu_exporter_infiniband_device_unread',
+    netdev_unread: 'see pmu_exporter_infiniband_netdev_unread; a pod needs hostNetwork for pauses and discards',
+    no_resctrl: 'the resctrl collector is off',
+    resctrl_unmonitored: 'some workloads have no monitoring group; Exporter health names them',
+    no_rdma: 'the rdma collector is off',
     no_node_metrics: 'node_infiniband_* is off, and no node_exporter gives it with this node label',
   }).map(([reason, remedy]) => [reason, `${reason}: ${remedy}`]),
 );
@@ -58,7 +70,8 @@ export function reasonsTable(queries, more) {
   const status = (events) => `pmu_exporter_event_up{event=~"${events.join('|')}", ${NODE}}`;
   const needs = needsOf(queries);
   const waits = queries.some((query) => query.includes(WAITS)) ? ['cpu-wait'] : [];
-  const needed = [...needs.flatMap(({ events }) => events), ...waits];
+  const collected = Object.entries(COLLECTED).flatMap(([family, event]) => (queries.join().includes(family) ? [event] : []));
+  const needed = [...needs.flatMap(({ events }) => events), ...waits, ...collected];
   const down = `count by (profile, event, reason) (group by (node, profile, event, reason) (${status(needed)} == 0))`;
   const unconfigured = needs.map(({ profile, events }) => {
     const complete = `count by (node) (group by (node, event) (${status(events)})) == ${events.length}`;

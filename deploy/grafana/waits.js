@@ -16,7 +16,7 @@ export const CAUSES_EXPLAINED =
  * Puts in `label` the name that `pmu-exporter top` shows. Each step overrides the one before, where its label is known.
  * @type {(query: string, label: string, prefix?: string) => string}
  */
-function named(query, label, prefix = '') {
+export function named(query, label, prefix = '') {
   const joined = `label_join(${query}, "pod_path", "/", "${prefix}namespace", "${prefix}pod", "${prefix}container")`;
   return [
     ['$1', `${prefix}id`, '(.+)'],

@@ -31,6 +31,10 @@ containers:
       IPC by ReplicaSet: {shop web-7d9f8b6c5 web: 1.625, shop web-5c8d7f9b4 web: 1.2, batch crunch-0 main: 0.4}
       LLC misses per thousand instructions: {*old : 2, *arm : 0.5, *new : 4, *crunch : 50}
       LLC misses: {*old : 18e6, *arm : 2e6, *new : 12e6, *crunch : 200e6}
+      Cache occupancy: {*old : 10e6}
+      Memory bandwidth: {*old : 4e9}
+      # metal's 325 W by its 50e9 cycles, and vm's 60 W by its 3 CPUs.
+      Estimated power: {*old : 39, *new : 16.25, *crunch : 65, *idle : 0.013, redis on vm: 10}
       Waiting for a CPU, by culprit:
         &web-crunch shop/web-7d9f8b6c5-x2k4q/web behind batch/crunch-0/main on metal: 0.4
         &web-job shop/web-7d9f8b6c5-x2k4q/web behind job 4821 on metal: 0.1
@@ -77,6 +81,10 @@ containers:
         cpu-wait not_supported: [1]
         no_scheduler: [1]
         no_containers: [1]
+        power not_configured: [3]
+        llc_occupancy not_supported: [1]
+        no_resctrl: [2]
+        resctrl_unmonitored: [1]
         scrape_failed: [1]
         no_node_label: [1]
   - choose: {top: 1}
@@ -180,13 +188,16 @@ slurm:
         4821 0: [6000, 96000, 32.4e12, 2.25]
       CPUs used: {4821: 12}
       Imbalance between nodes: {4821: 1.5}
-      Fabric traffic of its nodes: {metal receive: 20e9, metal send: 5e9, arm send: 1.25e9}
+      Fabric traffic of its nodes: {metal receive: 20e9, metal send: 13e9, arm send: 1.25e9}
       Context switches: {4821: 60}
       CPU migrations: {4821: 6}
       Page faults: {4821: 200, 4900: 10}
       Lowest IPC: {4821: 1.6}
       Floating-point operations: {4821: 80e9}
       Effective frequency: {4821: 2.5e9}  # vm's time has no cycles, and is left out
+      Cache occupancy: {4821: 30e6}
+      Memory bandwidth: {4821: 45e9}
+      Estimated power: {4821: 137.5}  # 30% of metal's cycles and two thirds of vm's time
       Pipeline slots:
         4821: [0.1, 0.6, 0.05, 0.35]  # the last two are of metal's slots alone
       LLC misses per thousand instructions: {4821: 4}
@@ -196,12 +207,13 @@ slurm:
     panels:
       Jobs:
         4821: [7200, 120000, 36e12, 2]
-      What is missing, and why: {no_node_label: [1]}
+      What is missing, and why: {resctrl_unmonitored: [1], no_node_label: [1]}
   - choose: {node: efa}
     panels:
       What is missing, and why:
         {basic not_configured: [1], cache not_configured: [1], tlb not_configured: [1], numa not_configured: [1],
-         topdown not_configured: [1], flops not_configured: [1], no_jobs: [1], no_node_label: [1]}
+         topdown not_configured: [1], flops not_configured: [1], power not_configured: [1], no_resctrl: [1],
+         no_jobs: [1], no_node_label: [1]}
 
 nodes:
   - menus:
@@ -223,7 +235,7 @@ nodes:
         metal: [0.2, 0.5, 0.05, 0.25]
       Effective frequency: {metal: 2.5e9}
       Frequency against nominal: {metal: 1.25}
-      Power: {metal socket 0 package: 300, metal socket 0 dram: 25}
+      Power: {metal socket 0 package: 300, metal socket 0 dram: 25, metal socket 0 cores: 200, vm socket 0 package: 60}
   - choose: {socket_limit: 200}
     panels:
       Share of the limit: {metal socket 0: 0.75, metal socket 1: 0.25}
@@ -242,6 +254,8 @@ fabric:
       Traffic:
         metal mlx5_0:1 receive: 20e9
         metal mlx5_0:1 send: 5e9
+        metal mlx5_0:1 shop/web-7d9f8b6c5-x2k4q send: 7e9
+        metal mlx5_0:1 shop/web-5c8d7f9b4-m7n2p send: 1e9
         metal mlx5_1:1 send: 0
         arm roce0:1 send: 1.25e9
         efa efa_0:1 send: 3e9
@@ -256,20 +270,36 @@ fabric:
         arm roce0:1 RxECNMrkd: 90
       Transmit discards:
         metal mlx5_0:1: 3
+      Time paused:
+        arm roce0:1 eth0 receive priority 3: 0.2
+        arm roce0:1 eth1 receive priority 3: 0
+      Pause frames:
+        arm roce0:1 eth0 receive priority 3: 800
+      Discards and ECN marks by the adapter:
+        arm roce0:1 eth0 rx_prio3_discards: 5
+        arm roce0:1 eth0 rx_prio3_marked: 70
+      Pause storms and PCIe stalls:
+        arm roce0:1 eth0 outbound_pci_stalled_wr_events: 0.5
+      Queue pairs: {job 4821 on metal mlx5_0: 64}
+      Registered memory: {job 4821 on metal mlx5_0: 2e9}
+      Counters of each workload: {job 4821 on metal mlx5_0 1 rx_write_requests: 3000}
       Ports:
         metal mlx5_0 1: [4, 200e9, 0]
         metal mlx5_1 1: [1, 0, 9]
         arm roce0 1: [4, 100e9, ~]
       Saturated counters:
         metal mlx5_0 1 port_rcv_errors: [1]
+        metal mlx5_0 1 /old port_xmit_wait: [1]
         metal mlx5_1 1 port_xmit_wait: [1]
       Link errors:
         metal mlx5_0:1 symbol_error: 2
         metal mlx5_1:1 link_downed: 0.01
       Transport errors:
         arm roce0:1 out_of_buffer: 6
+        metal mlx5_0:1 shop/web-7d9f8b6c5-x2k4q tx_rdma_retx_pkts: 4
       What is missing, and why:
-        {no_ports: [1], no_node_metrics: [1], device_unread: [1], scrape_failed: [1], no_node_label: [1]}
+        {no_ports: [1], no_node_metrics: [1], device_unread: [1], netdev_unread: [1], no_rdma: [2],
+         scrape_failed: [1], no_node_label: [1]}
   - choose: {device: roce0}
     panels:
       Traffic:
@@ -286,11 +316,16 @@ health:
         arm topdown topdown-retiring not_supported: [0]
         arm topdown topdown-bad-speculation not_supported: [0]
         arm cpu-wait not_supported: [0]
+        arm llc_occupancy not_supported: [0]
       Exporters:
         metal metal:9792: [1, 1, 1, 22, 40, 0]
         arm arm:9792: [1, 0, 0, 10, 16384, 12]
         vm vm:9792: [1, ~, ~, 5, ~, ~]
         gone gone:9792: [0, ~, ~, ~, ~, ~]
+      Workloads without a resctrl group:
+        metal batch/idle-0/main no_ids: [1]
+      resctrl groups:
+        metal metal:9792: [2, 1, 0, 3]
       Share measured, sockets: {metal memory-read: 0.5, metal energy-package: 1}
       Least measured cgroups:
         metal /crunch llc-misses: [0.54]

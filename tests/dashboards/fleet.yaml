@@ -35,6 +35,7 @@
     pmu_memory_traffic_bytes_total{socket="1",direction="write"}: 10e9
     pmu_energy_joules_total{socket="0",domain="package"}: 300
     pmu_energy_joules_total{socket="0",domain="dram"}: 25
+    pmu_energy_joules_total{socket="0",domain="cores"}: 200
     container_perf_uncore_events_scaling_ratio{id="/",socket="0",pmu="uncore_imc_0",event="memory-read"}: 0.5
 - target: *metal
   labels: {id: /, cgroup_kind: root}
@@ -342,3 +343,92 @@
     pmu_infiniband_port_info{device="efa_0",port="1"}: 1
     pmu_infiniband_bytes_total{device="efa_0",port="1",direction="send"}: 3e9
     pmu_exporter_infiniband_device_unread{device="efa_1",reason="timeout"}: 1
+
+# vm has energy but no cycles.
+- target: *vm
+  series:
+    pmu_energy_joules_total{socket="0",domain="package"}: 60
+
+# resctrl on metal, with two L3 domains. web's pod, the machine and cAdvisor repeat web's values.
+- target: *metal
+  series:
+    pmu_exporter_collector_success{collector="resctrl"}: 1
+    pmu_exporter_resctrl_groups{state="monitored"}: 2
+    pmu_exporter_resctrl_groups{state="waiting"}: 1
+    pmu_exporter_resctrl_groups{state="foreign"}: 0
+    pmu_exporter_resctrl_unread_values{reason="unavailable"}: 2
+    pmu_exporter_resctrl_unread_values{reason="error"}: 1
+    pmu_exporter_resctrl_unmonitored{id="/idle",cgroup_kind="container",namespace="batch",pod="idle-0",container="main",reason="no_ids"}: 1
+- target: *metal
+  labels: *web
+  series: &web-cache
+    container_llc_occupancy_bytes{node_id="0",socket="0"}: 8e6
+    container_llc_occupancy_bytes{node_id="1",socket="1"}: 2e6
+    container_memory_bandwidth_bytes{node_id="0",socket="0"}: 3e9
+    container_memory_bandwidth_bytes{node_id="1",socket="1"}: 1e9
+- target: *metal
+  labels: {id: /old, cgroup_kind: pod, namespace: shop, pod: web-7d9f8b6c5-x2k4q}
+  series: *web-cache
+- target: *metal
+  labels: {id: /, cgroup_kind: root}
+  series: *web-cache
+- target: {node: metal, instance: "metal:10250", job: kubelet}
+  labels: {id: /old/web, namespace: shop, pod: web-7d9f8b6c5-x2k4q, container: web}
+  series: *web-cache
+- target: *metal
+  labels: *job
+  series:
+    container_llc_occupancy_bytes{node_id="1",socket="1"}: 30e6
+    container_memory_bandwidth_bytes{node_id="1",socket="1"}: 40e9
+# arm's CPU counts bandwidth, but not occupancy.
+- target: *arm
+  series:
+    pmu_exporter_collector_success{collector="resctrl"}: 1
+    pmu_exporter_event_up{scope="resctrl",event="llc_occupancy",reason="not_supported"}: 0
+- target: *arm
+  labels: *job
+  series:
+    container_memory_bandwidth_bytes{node_id="0",socket="0"}: 5e9
+
+# Two of metal's pods have a device of their own, under the name of the host's.
+- target: *metal
+  labels: {id: /old, cgroup_kind: pod, namespace: shop, pod: web-7d9f8b6c5-x2k4q, device: mlx5_0, port: 1}
+  series:
+    pmu_infiniband_port_info{link_layer="InfiniBand"}: 1
+    pmu_infiniband_bytes_total{direction="send"}: 7e9
+    pmu_infiniband_hw_counter_total{counter="tx_rdma_retx_pkts"}: 4
+    pmu_infiniband_counter_saturated{counter="port_xmit_wait"}: 1
+- target: *metal
+  labels: {id: /new, cgroup_kind: pod, namespace: shop, pod: web-5c8d7f9b4-m7n2p, device: mlx5_0, port: 1}
+  series:
+    pmu_infiniband_port_info{link_layer="InfiniBand"}: 1
+    pmu_infiniband_bytes_total{direction="send"}: 1e9
+# The job shares the host's. Its step and the machine repeat its values.
+- target: *metal
+  series:
+    pmu_exporter_collector_success{collector="rdma"}: 1
+- target: *metal
+  labels: *job
+  series: &job-rdma
+    pmu_rdma_objects{device="mlx5_0",type="qp"}: 64
+    pmu_rdma_objects{device="mlx5_0",type="mr"}: 900
+    pmu_rdma_registered_bytes{device="mlx5_0"}: 2e9
+    pmu_rdma_counter_total{device="mlx5_0",port="1",counter="rx_write_requests"}: 3000
+- target: *metal
+  labels: {id: /job_4821/step_0, cgroup_kind: step, slurm_job_id: 4821, slurm_step: 0}
+  series: *job-rdma
+- target: *metal
+  labels: {id: /, cgroup_kind: root}
+  series: *job-rdma
+
+# arm's RoCE port is on a bond, of which one member is paused and another is not read.
+- target: *arm
+  labels: *roce
+  series:
+    pmu_infiniband_pause_seconds_total{bond_member="eth0",direction="receive",priority="3"}: 0.2
+    pmu_infiniband_pause_seconds_total{bond_member="eth1",direction="receive",priority="3"}: 0
+    pmu_infiniband_pause_frames_total{bond_member="eth0",direction="receive",priority="3"}: 800
+    pmu_infiniband_netdev_counter_total{bond_member="eth0",counter="rx_prio3_discards"}: 5
+    pmu_infiniband_netdev_counter_total{bond_member="eth0",counter="rx_prio3_marked"}: 70
+    pmu_infiniband_netdev_counter_total{bond_member="eth0",counter="outbound_pci_stalled_wr_events"}: 0.5
+    pmu_exporter_infiniband_netdev_unread{bond_member="eth2",reason="failed"}: 1

@@ -49,7 +49,8 @@ History fleet_history() {
     const int restart = entry["restart"].as<int>(kFleetEnd);
     for (const Series& series : series_of(entry)) {
       for (int second = until; second > from; second -= kScrapeInterval) {
-        const bool counts = series.name.ends_with("_total") || series.name.ends_with("_bucket");
+        const bool counts = series.name.ends_with("_total") || series.name.ends_with("_bucket") ||
+                            series.name == "container_memory_bandwidth_bytes";
         const double factor = counts ? second - (second > restart ? restart : born) : 1;
         history.add({series.name, series.labels, series.value * factor}, second);
       }

@@ -151,6 +151,17 @@ void expect_sockets(Expected& expected, const Minute& minute) {
   expected["nodes/Imbalance between sockets"]["live"] = 1;
 }
 
+void expect_power(Expected& expected, const Minute& minute, const LiveNode& node) {
+  const double watts = minute.rate("pmu_energy_joules_total", {{"domain", "package"}}) +
+                       minute.rate("pmu_energy_joules_total", {{"domain", "dram"}});
+  const auto share_of = [&](const TestCgroup& cgroup) {
+    return watts * minute.rate_of("task-clock", cgroup.id()) / minute.rate_of("task-clock", "/");
+  };
+  expected["containers/Estimated power"]["shop web-0 nginx aaaaaaaaaaaa on live"] =
+      share_of(node.container);
+  expected["slurm/Estimated power"]["4821"] = share_of(node.job);
+}
+
 /// From what LiveNode::work adds to the port's files.
 void expect_fabric(Expected& expected) {
   const std::string port = "live mlx5_0:1";
@@ -223,16 +234,19 @@ void expect_reasons(Expected& expected) {
       expected[dashboard + "/What is missing, and why"][profile + " not_configured: Nodes"] = 1;
     }
   }
+  expected["containers/What is missing, and why"]["no_resctrl: Nodes"] = 1;
+  expected["slurm/What is missing, and why"]["no_resctrl: Nodes"] = 1;
+  expected["fabric/What is missing, and why"]["no_rdma: Nodes"] = 1;
 }
 
 /// The metrics that the dashboards and the rules read.
 std::set<std::string> metrics_in_chart() {
   std::set<std::string> names;
   for (const char* folder : {"dashboards", "rules"}) {
-    const Outcome found =
-        run({"grep", "-rohP",
-             R"((?<![:\w])(container_perf|pmu|node_infiniband|process)_[a-z_]+[a-z]\b)",
-             fmt::format(PMU_SOURCE_DIR "/helm/pmu-exporter/{}", folder)});
+    const Outcome found = run(
+        {"grep", "-rohP",
+         R"((?<![:\w])(container_(perf|llc|memory)|pmu|node_infiniband|process)_[a-z_]+[a-z]\b)",
+         fmt::format(PMU_SOURCE_DIR "/helm/pmu-exporter/{}", folder)});
     for (const std::string_view name : words(found.out)) names.emplace(name);
   }
   return names;
@@ -258,6 +272,7 @@ TEST_F(Live, EveryPanelShowsWhatTheExporterCountedOrIsEmpty) {
                     ["shop/web-0/nginx behind job 4821 on live"],
             0);
   expect_sockets(expected, minute);
+  expect_power(expected, minute, node);
   expect_fabric(expected);
   expect_health(expected, minute);
   expect_reasons(expected);
@@ -287,9 +302,22 @@ TEST_F(Live, TheExporterHasEveryMetricThatTheChartReads) {
   for (const std::string& name : metrics_in_chart()) {
     if (scrape.select(name).empty()) absent.insert(name);
   }
-  const std::set<std::string> only_in_trouble{"pmu_exporter_dropped_cgroups",
-                                              "pmu_exporter_infiniband_device_unread"};
-  EXPECT_EQ(absent, only_in_trouble);
+  const std::set<std::string> only_in_trouble_or_with_hardware{
+      "container_llc_occupancy_bytes",
+      "container_memory_bandwidth_bytes",
+      "pmu_exporter_dropped_cgroups",
+      "pmu_exporter_infiniband_device_unread",
+      "pmu_exporter_infiniband_netdev_unread",
+      "pmu_exporter_resctrl_groups",
+      "pmu_exporter_resctrl_unmonitored",
+      "pmu_exporter_resctrl_unread_values",
+      "pmu_infiniband_netdev_counter_total",
+      "pmu_infiniband_pause_frames_total",
+      "pmu_infiniband_pause_seconds_total",
+      "pmu_rdma_counter_total",
+      "pmu_rdma_objects",
+      "pmu_rdma_registered_bytes"};
+  EXPECT_EQ(absent, only_in_trouble_or_with_hardware);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 import { cgroups, NODE, ranked, RECENT, topdownColumns, totalColumns, withOwner } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
+import { POWER_EXPLAINED, RESCTRL_REASONS, shares } from '../shares.js';
 import { byWorkload, CAUSES_EXPLAINED, NO_PAIRS, PAIR_LEGEND, pairs, WAITS } from '../waits.js';
 
 /** @import { Graph, Table } from '../model.js' */
@@ -13,6 +14,7 @@ const NAMINGS = ['container!=""', `container="", name!~${ID}`, `container="", na
 const each = LABELS.join(', ');
 
 const chosen = cgroups({ where: CHOSEN, each });
+const taken = shares({ where: CHOSEN, each });
 const all = cgroups({ where: ON_NODE, each });
 const owners = cgroups({
   where: `${CHOSEN}, container!="", pod!=""`,
@@ -62,7 +64,7 @@ export default {
     { name: 'pod', title: 'Pod', of: `container_perf_events_total{${ON_NODE}, namespace=~"$namespace"}` },
     { name: 'top', title: 'Lines', value: '10' },
   ],
-  reasons: { no_containers: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}` },
+  reasons: { no_containers: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}`, ...RESCTRL_REASONS },
   rows: {
     'Who runs, switches, migrates and faults most? (needs no PMU)': [
       graph('CPUs used', 'none', ranked(chosen.cpu), 'CPU seconds per second.'),
@@ -93,6 +95,13 @@ export default {
       graph('LLC misses per thousand instructions', 'none', ranked(chosen.perThousand('llc-misses')),
         'Who suffers from misses.'),
       graph('LLC misses', 'cps', ranked(chosen.count('llc-misses')), 'Who loads the memory that the node shares.'),
+    ],
+    'Who takes the cache, the memory bus and the power?': [
+      graph('Cache occupancy', 'bytes', ranked(taken.occupancy),
+        'What it holds of the last-level caches of its node. It needs the `resctrl` collector, and starts low for a container that is newly monitored.'),
+      graph('Memory bandwidth', 'Bps', ranked(taken.bandwidth),
+        'Its traffic between the last-level caches and memory. It needs the `resctrl` collector.'),
+      graph('Estimated power', 'watt', ranked(taken.power), POWER_EXPLAINED),
     ],
     'Is a neighbour hurting this pod?': [
       {

@@ -1,5 +1,6 @@
 import { NODE, ranked } from '../promql.js';
 import { REMEDIES } from '../reasons.js';
+import { named } from '../waits.js';
 
 /** @import { Query } from '../promql.js' */
 
@@ -38,6 +39,16 @@ const census = (title, about, labels, name) => ({
   title, about, labels, columns: { Exporters: { unit: 'none', query: `count by (${labels.join(', ')}) (${name}{${NODE}})` } },
 });
 
+const UNMONITORED = {
+  no_ids: 'no_ids: the CPU has no monitoring id left',
+  limbo: 'limbo: the free ids still have lines in the cache',
+  max_groups: 'max_groups: the exporter has as many groups as it may',
+  foreign_group: 'foreign_group: its threads are in a group of another tool',
+  other_exporter: 'other_exporter: another pmu-exporter monitors this node',
+  permission: 'permission: it needs user 0, hostPID and a writable mount',
+  system: 'system: see the log',
+};
+
 const LEGEND = '{{node}} {{instance}}';
 
 /** @type {import('../model.js').Dashboard} */
@@ -72,6 +83,31 @@ export default {
           Dropped: each('sum', `pmu_exporter_cgroups{state="dropped", ${NODE}}`),
         },
         words: { Answers: { 0: 'NO', 1: 'yes' }, Config: { 0: 'INVALID', 1: 'valid' }, Collectors: { 0: 'FAILING', 1: 'fine' } },
+      },
+    ],
+    'Whose cache and memory traffic is not monitored?': [
+      {
+        title: 'Workloads without a resctrl group',
+        about: 'A CPU has few monitoring ids, and the busiest workloads get them.',
+        labels: ['node', 'workload', 'reason'],
+        columns: {
+          Cgroups: {
+            unit: 'none',
+            query: `count by (node, workload, reason) (${named(`pmu_exporter_resctrl_unmonitored{${NODE}}`, 'workload')})`,
+          },
+        },
+        words: { reason: UNMONITORED },
+      },
+      {
+        title: 'resctrl groups',
+        about: 'Foreign groups are those of other tools. An unread value is one for which the kernel said Unavailable, Unassigned or Error.',
+        labels: ['node', 'instance'],
+        columns: {
+          Monitored: each('sum', `pmu_exporter_resctrl_groups{state="monitored", ${NODE}}`),
+          Waiting: each('sum', `pmu_exporter_resctrl_groups{state="waiting", ${NODE}}`),
+          Foreign: each('sum', `pmu_exporter_resctrl_groups{state="foreign", ${NODE}}`),
+          'Unread values': each('sum', `pmu_exporter_resctrl_unread_values{${NODE}}`),
+        },
       },
     ],
     'What is an estimate?': [

@@ -1,5 +1,6 @@
 import { cgroups, NODE, ranked, topdownColumns, totalColumns } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
+import { POWER_EXPLAINED, RESCTRL_REASONS, shares } from '../shares.js';
 
 const ON_NODE = `cgroup_kind="job", batch_system="", ${NODE}`;
 const CHOSEN = 'slurm_job_id=~"$slurm_job_id"';
@@ -15,6 +16,7 @@ const STEPS = {
   sumBy: `${JOB}, slurm_step`,
 };
 const jobs = cgroups(JOBS);
+const taken = shares(JOBS);
 const onEachNode = cgroups({ ...JOBS, sumBy: `${JOB}, node` });
 
 /** @type {import('../promql.js').Query} */
@@ -23,7 +25,7 @@ const imbalance = (window) =>
 
 /** @type {import('../promql.js').Query} */
 const fabric = (window) =>
-  `sum by (node, direction) (max by (node, device, port, direction) (rate(pmu_infiniband_bytes_total{${NODE}}${window})))
+  `sum by (node, direction) (max by (node, id, device, port, direction) (rate(pmu_infiniband_bytes_total{${NODE}}${window})))
 and on (node) ${onEachNode.cpu(window)}`;
 
 /** @type {(title: string, unit: string, query: string, about: string) => import('../model.js').Graph} */
@@ -40,6 +42,7 @@ export default {
   reasons: {
     no_jobs: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}`,
     no_ports: `${EXPORTERS} unless on (node) pmu_infiniband_port_info`,
+    ...RESCTRL_REASONS,
   },
   rows: {
     'What did each job count?': [
@@ -77,6 +80,13 @@ export default {
       graph('Floating-point operations', 'flops', ranked(jobs.count('flops')), 'Each element of a vector counts.'),
       graph('Effective frequency', 'hertz', ranked(jobs.hertz, 'bottomk'),
         'Cycles per second of CPU time, slowest first. Wide vectors and power limits lower it.'),
+    ],
+    'What does it take of its nodes?': [
+      graph('Cache occupancy', 'bytes', ranked(taken.occupancy),
+        'What it holds of the last-level caches. It needs the `resctrl` collector.'),
+      graph('Memory bandwidth', 'Bps', ranked(taken.bandwidth),
+        'Its traffic between the last-level caches and memory. It needs the `resctrl` collector.'),
+      graph('Estimated power', 'watt', ranked(taken.power), POWER_EXPLAINED),
     ],
     'What limits it?': [
       {

@@ -1,12 +1,13 @@
 groups:
   - name: pmu-exporter.health
     rules:
-      # What a host lacks of a profile is no fault, and neither is a pause, or an engine that cannot measure waits.
+      # What a host lacks of a profile is no fault, and neither is a pause, an engine that cannot measure waits,
+      # or a CPU or an adapter without some of its counters.
       - alert: PmuEventNotCounted
         expr: |
           pmu_exporter_event_up{reason!="paused"} == 0
           unless pmu_exporter_event_up{profile!="", reason=~"no_pmu|not_supported|reads_zero"}
-          unless pmu_exporter_event_up{scope="scheduler", reason="not_supported"}
+          unless pmu_exporter_event_up{scope=~"scheduler|resctrl|rdma", reason="not_supported"}
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -44,6 +45,26 @@ groups:
           description: >-
             {{ or $labels.node $labels.instance }} counts {{ $value }} cgroups only in their ancestors:
             {{ $labels.reason }}. Raise that limit, or select fewer cgroups.
+
+      - alert: PmuResctrlUnmonitored
+        expr: count by (node, instance, reason) (pmu_exporter_resctrl_unmonitored) > 0
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: Some workloads have no series for cache and memory bandwidth.
+          description: >-
+            {{ or $labels.node $labels.instance }} does not monitor {{ $value }} workloads: {{ $labels.reason }}.
+            pmu_exporter_resctrl_unmonitored names them.
+
+      - alert: PmuResctrlValuesUnread
+        expr: pmu_exporter_resctrl_unread_values > 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: The kernel gives no value for some counters of cache and memory bandwidth.
+          description: >-
+            {{ or $labels.node $labels.instance }} lacks {{ $value }} values: {{ $labels.reason }}.
+            The CPU may track fewer groups than it offers, so monitor fewer workloads.
 
       - alert: PmuConfigInvalid
         expr: pmu_exporter_config_last_reload_successful == 0

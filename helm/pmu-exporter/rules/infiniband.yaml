@@ -68,7 +68,7 @@ groups:
         annotations:
           summary: A link has errors.
           description: >-
-            {{ $labels.counter }} of {{ $labels.device }}:{{ $labels.port }} on
+            {{ $labels.counter }} of {{ $labels.device }}:{{ $labels.port }}{{ if $labels.id }} in {{ or $labels.pod $labels.id }}{{ end }} on
             {{ or $labels.node $labels.instance }} keeps rising. Check the cable and the switch port.
 
       - alert: InfinibandCounterSaturated
@@ -78,5 +78,37 @@ groups:
         annotations:
           summary: A counter is stuck at its maximum.
           description: >-
-            {{ $labels.counter }} of {{ $labels.device }}:{{ $labels.port }} on
+            {{ $labels.counter }} of {{ $labels.device }}:{{ $labels.port }}{{ if $labels.id }} in {{ or $labels.pod $labels.id }}{{ end }} on
             {{ or $labels.node $labels.instance }} can show nothing new. Reset it with `perfquery -R`.
+
+      - alert: RocePortPaused
+        expr: rate(pmu_infiniband_pause_seconds_total[5m]) > 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Flow control stops a port for much of the time.
+          description: >-
+            Priority {{ $labels.priority }} of {{ $labels.device }}:{{ $labels.port }} on
+            {{ or $labels.node $labels.instance }} is paused for {{ $value | humanizePercentage }} of the time.
+            {{ if eq $labels.direction "receive" }}The switch asks for it: look for congestion in the fabric.
+            {{- else }}This host asks for it: check its PCIe link and memory bandwidth.{{ end }}
+
+      - alert: RocePauseStorm
+        expr: increase(pmu_infiniband_netdev_counter_total{counter="tx_pause_storm_error_events"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: An adapter paused its link for so long that it gave up flow control.
+          description: >-
+            {{ $labels.device }}:{{ $labels.port }} on {{ or $labels.node $labels.instance }} stalled, and may have
+            dropped packets. See the kernel's log.
+
+      # One alert for a port, because a driver counts the same packet under several names.
+      - alert: RoceDiscardsRising
+        expr: max without (counter) (increase(pmu_infiniband_netdev_counter_total{counter=~".*(discard|drop).*"}[10m])) > 0
+        for: 20m
+        labels: {severity: info}
+        annotations:
+          summary: An adapter keeps discarding packets.
+          description: >-
+            {{ $labels.device }}:{{ $labels.port }} on {{ or $labels.node $labels.instance }} keeps discarding packets.
+            Check that RoCE's priority has flow control on, here and at the switch.

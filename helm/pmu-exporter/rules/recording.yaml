@@ -26,3 +26,17 @@ groups:
 
       - record: socket:pmu_memory_traffic_bytes:rate5m
         expr: sum without (direction) (rate(pmu_memory_traffic_bytes_total[5m]))
+
+      # An estimate, in watts: no counter measures a cgroup's energy. Pods, steps and `/` are left out, as they
+      # would repeat their children. So are the domains that repeat the package: `cores` and `platform`.
+      # A node uses one event for all its workloads, or their shares could add up to more than the whole.
+      - record: workload:pmu_estimated_energy_joules:rate5m
+        expr: |
+          sum without (event) (label_replace(
+            cgroup:container_perf_events:rate5m{cgroup_kind=~"container|job|service|vm", event=~"cycles|task-clock"}
+            / on (job, instance, node, event) group_left () (
+              cgroup:container_perf_events:rate5m{cgroup_kind="root", event="cycles"} > 0
+              or on (job, instance, node) cgroup:container_perf_events:rate5m{cgroup_kind="root", event="task-clock"} > 0)
+            * on (job, instance, node) group_left ()
+              sum by (job, instance, node) (rate(pmu_energy_joules_total{domain=~"package|dram"}[5m])),
+            "estimated_from", "$1", "event", "(.*)"))

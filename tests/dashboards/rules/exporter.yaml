@@ -13,7 +13,25 @@ tests:
       - {series: 'pmu_exporter_dropped_cgroups{node="a",reason="cgroups_max"}', values: 12x40}
       - {series: 'pmu_exporter_config_last_reload_successful{node="a"}', values: 0x40}
       - {series: 'pmu_exporter_collector_success{node="a",collector="infiniband"}', values: 0x40}
+      - {series: 'pmu_exporter_event_up{node="a",scope="rdma",event="namespaces",reason="permission"}', values: 0x40}
+      - {series: 'pmu_exporter_resctrl_unmonitored{node="a",id="/a",reason="no_ids"}', values: 1x40}
+      - {series: 'pmu_exporter_resctrl_unmonitored{node="a",id="/b",reason="no_ids"}', values: _x15 1x25}
+      - {series: 'pmu_exporter_resctrl_unread_values{node="a",reason="unavailable"}', values: 6x40}
     alert_rule_test:
+      - alertname: PmuResctrlUnmonitored
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: info, node: a, reason: no_ids}
+            exp_annotations:
+              summary: Some workloads have no series for cache and memory bandwidth.
+              description: 'a does not monitor 2 workloads: no_ids. pmu_exporter_resctrl_unmonitored names them.'
+      - alertname: PmuResctrlValuesUnread
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: info, node: a, reason: unavailable}
+            exp_annotations:
+              summary: The kernel gives no value for some counters of cache and memory bandwidth.
+              description: 'a lacks 6 values: unavailable. The CPU may track fewer groups than it offers, so monitor fewer workloads.'
       - alertname: PmuEventNotCounted
         eval_time: 20m
         exp_alerts:
@@ -29,6 +47,10 @@ tests:
             exp_annotations:
               summary: An event is not counted.
               description: 'a does not count cpu-wait: permission. Run `pmu-exporter check` there for the remedy.'
+          - exp_labels: {severity: warning, node: a, scope: rdma, event: namespaces, reason: permission}
+            exp_annotations:
+              summary: An event is not counted.
+              description: 'a does not count namespaces: permission. Run `pmu-exporter check` there for the remedy.'
       - alertname: PmuHeavyMultiplexing
         eval_time: 40m
         exp_alerts:
@@ -83,7 +105,13 @@ tests:
       - {series: 'pmu_exporter_dropped_cgroups{reason="cgroups_max"}', values: _x35 3x5}
       - {series: pmu_exporter_config_last_reload_successful, values: 1x35 0x4}
       - {series: 'pmu_exporter_collector_success{collector="core"}', values: 1x35 0x4}
+      - {series: 'pmu_exporter_event_up{scope="rdma",event="counter-sets",reason="not_supported"}', values: 0x40}
+      - {series: 'pmu_exporter_event_up{scope="resctrl",event="mbm_local_bytes",reason="not_supported"}', values: 0x40}
+      - {series: 'pmu_exporter_resctrl_unmonitored{id="/a",reason="limbo"}', values: _x35 1x5}
+      - {series: 'pmu_exporter_resctrl_unread_values{reason="unavailable"}', values: 0x35 2x4}
     alert_rule_test:
+      - {alertname: PmuResctrlUnmonitored, eval_time: 40m, exp_alerts: []}
+      - {alertname: PmuResctrlValuesUnread, eval_time: 40m, exp_alerts: []}
       - {alertname: PmuEventNotCounted, eval_time: 40m, exp_alerts: []}
       - {alertname: PmuHeavyMultiplexing, eval_time: 40m, exp_alerts: []}
       - {alertname: PmuCgroupsDropped, eval_time: 40m, exp_alerts: []}

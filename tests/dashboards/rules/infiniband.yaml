@@ -99,3 +99,71 @@ tests:
       - {alertname: InfinibandErrorsRising, eval_time: 23m, exp_alerts: []}
       - {alertname: InfinibandErrorsRising, eval_time: 40m, exp_alerts: []}
       - {alertname: InfinibandCounterSaturated, eval_time: 40m, exp_alerts: []}
+
+  - name: a congested RoCE port
+    interval: 1m
+    input_series:
+      - {series: 'pmu_infiniband_pause_seconds_total{node="a",device="roce0",port="1",direction="receive",priority="3"}', values: 0+15x40}
+      - {series: 'pmu_infiniband_pause_seconds_total{node="a",device="roce0",port="1",direction="send",priority="3"}', values: 0+30x40}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="tx_pause_storm_error_events"}', values: 0x35 1x4}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="rx_discards_phy"}', values: 0+9x40}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="rx_prio3_discards"}', values: 0+9x40}
+    alert_rule_test:
+      - alertname: RocePortPaused
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, device: roce0, port: 1, direction: receive, priority: 3}
+            exp_annotations:
+              summary: Flow control stops a port for much of the time.
+              description: >-
+                Priority 3 of roce0:1 on a is paused for 25% of the time. The switch asks for it: look for congestion in the fabric.
+          - exp_labels: {severity: warning, node: a, device: roce0, port: 1, direction: send, priority: 3}
+            exp_annotations:
+              summary: Flow control stops a port for much of the time.
+              description: >-
+                Priority 3 of roce0:1 on a is paused for 50% of the time. This host asks for it: check its PCIe link and memory bandwidth.
+      - alertname: RocePauseStorm
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, device: roce0, port: 1, counter: tx_pause_storm_error_events}
+            exp_annotations:
+              summary: An adapter paused its link for so long that it gave up flow control.
+              description: >-
+                roce0:1 on a stalled, and may have dropped packets. See the kernel's log.
+      - alertname: RoceDiscardsRising
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: info, node: a, device: roce0, port: 1}
+            exp_annotations:
+              summary: An adapter keeps discarding packets.
+              description: >-
+                roce0:1 on a keeps discarding packets. Check that RoCE's priority has flow control on, here and at the switch.
+
+  - name: short pauses, marks, an old storm and one burst of discards
+    interval: 1m
+    input_series:
+      - {series: 'pmu_infiniband_pause_seconds_total{node="a",device="roce0",port="1",direction="receive",priority="3"}', values: 0+3x40}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="rx_prio3_marked"}', values: 0+900x40}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="tx_pause_storm_error_events"}', values: 2x40}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="tx_pause_storm_warning_events"}', values: 0+1x40}
+      - {series: 'pmu_infiniband_netdev_counter_total{node="a",device="roce0",port="1",counter="rx_discards_phy"}', values: 0x34 500x5}
+    alert_rule_test:
+      - {alertname: RocePortPaused, eval_time: 40m, exp_alerts: []}
+      - {alertname: RocePauseStorm, eval_time: 40m, exp_alerts: []}
+      - {alertname: RoceDiscardsRising, eval_time: 40m, exp_alerts: []}
+
+  - name: devices of one name on the host and in two pods, of which one has errors
+    interval: 1m
+    input_series:
+      - {series: 'pmu_infiniband_hw_counter_total{node="a",device="roce0",port="1",counter="rx_icrc_encapsulated"}', values: 7x40}
+      - {series: 'pmu_infiniband_hw_counter_total{node="a",device="roce0",port="1",counter="rx_icrc_encapsulated",id="/a",pod="train-0"}', values: 0+1x40}
+      - {series: 'pmu_infiniband_hw_counter_total{node="a",device="roce0",port="1",counter="rx_icrc_encapsulated",id="/b",pod="train-1"}', values: 0x40}
+    alert_rule_test:
+      - alertname: InfinibandErrorsRising
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, device: roce0, port: 1, counter: rx_icrc_encapsulated, id: /a, pod: train-0}
+            exp_annotations:
+              summary: A link has errors.
+              description: >-
+                rx_icrc_encapsulated of roce0:1 in train-0 on a keeps rising. Check the cable and the switch port.

@@ -46,3 +46,45 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{id="/a",cgroup_kind="container",event="cycles"}', value: 10}
+
+  - name: energy is shared once, by cycles where the node has them
+    interval: 1m
+    input_series:
+      # 100 + 60 + 40 W. The other two domains repeat these.
+      - {series: 'pmu_energy_joules_total{instance="a",socket="0",domain="package"}', values: 0+6000x10}
+      - {series: 'pmu_energy_joules_total{instance="a",socket="1",domain="package"}', values: 0+3600x10}
+      - {series: 'pmu_energy_joules_total{instance="a",socket="0",domain="dram"}', values: 0+2400x10}
+      - {series: 'pmu_energy_joules_total{instance="a",socket="0",domain="cores"}', values: 0+3000x10}
+      - {series: 'pmu_energy_joules_total{instance="a",socket="0",domain="platform"}', values: 0+30000x10}
+      - {series: 'container_perf_events_total{instance="a",id="/",cgroup_kind="root",event="cycles"}', values: 0+1000x10}
+      - {series: 'container_perf_events_total{instance="a",id="/",cgroup_kind="root",event="task-clock"}', values: 0+100x10}
+      - {series: 'container_perf_events_total{instance="a",id="/pod",cgroup_kind="pod",event="cycles"}', values: 0+750x10}
+      - {series: 'container_perf_events_total{instance="a",id="/pod/web",cgroup_kind="container",event="cycles",cpu="0"}', values: 0+200x10}
+      - {series: 'container_perf_events_total{instance="a",id="/pod/web",cgroup_kind="container",event="cycles",cpu="1"}', values: 0+300x10}
+      - {series: 'container_perf_events_total{instance="a",id="/pod/web",cgroup_kind="container",event="task-clock"}', values: 0+10x10}
+      - {series: 'container_perf_events_total{instance="a",id="/pod/log",cgroup_kind="container",event="cycles"}', values: 0+250x10}
+      - {series: 'container_perf_events_total{instance="a",id="/job",cgroup_kind="job",event="cycles"}', values: 0+100x10}
+      - {series: 'container_perf_events_total{instance="a",id="/job/step",cgroup_kind="step",event="cycles"}', values: 0+100x10}
+      # Its cycles were never measured, and its CPU time must not be set against the others' cycles.
+      - {series: 'container_perf_events_total{instance="a",id="/db",cgroup_kind="service",event="task-clock"}', values: 0+80x10}
+      # b has no cycles, and those of c read 0.
+      - {series: 'pmu_energy_joules_total{instance="b",socket="0",domain="package"}', values: 0+3000x10}
+      - {series: 'container_perf_events_total{instance="b",id="/",cgroup_kind="root",event="task-clock"}', values: 0+100x10}
+      - {series: 'container_perf_events_total{instance="b",id="/web",cgroup_kind="container",event="task-clock"}', values: 0+20x10}
+      - {series: 'pmu_energy_joules_total{instance="c",socket="0",domain="package"}', values: 0+3000x10}
+      - {series: 'container_perf_events_total{instance="c",id="/",cgroup_kind="root",event="cycles"}', values: 0+0x10}
+      - {series: 'container_perf_events_total{instance="c",id="/",cgroup_kind="root",event="task-clock"}', values: 0+100x10}
+      - {series: 'container_perf_events_total{instance="c",id="/vm",cgroup_kind="vm",event="cycles"}', values: 0+0x10}
+      - {series: 'container_perf_events_total{instance="c",id="/vm",cgroup_kind="vm",event="task-clock"}', values: 0+60x10}
+      # A sidecar on a, which has no energy of its own to share.
+      - {series: 'container_perf_events_total{instance="sidecar",id="/",cgroup_kind="root",event="cycles"}', values: 0+1000x10}
+      - {series: 'container_perf_events_total{instance="sidecar",id="/pod/web",cgroup_kind="container",event="cycles"}', values: 0+500x10}
+    promql_expr_test:
+      - expr: round(workload:pmu_estimated_energy_joules:rate5m, 0.001)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{instance="a",id="/pod/web",cgroup_kind="container",estimated_from="cycles"}', value: 100}
+          - {labels: '{instance="a",id="/pod/log",cgroup_kind="container",estimated_from="cycles"}', value: 50}
+          - {labels: '{instance="a",id="/job",cgroup_kind="job",estimated_from="cycles"}', value: 20}
+          - {labels: '{instance="b",id="/web",cgroup_kind="container",estimated_from="task-clock"}', value: 10}
+          - {labels: '{instance="c",id="/vm",cgroup_kind="vm",estimated_from="task-clock"}', value: 30}
