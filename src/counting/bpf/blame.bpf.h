@@ -38,7 +38,7 @@ static __always_inline struct hook_turn* turn_at(__u32 first_turn, __u64 number)
 static __always_inline void note_turn(struct hook_cpu* cpu, __u64 owner, __u64 start) {
   const struct hook_turn* last = turn_at(cpu->first_turn, cpu->turns - 1);
   struct hook_turn* turn = turn_at(cpu->first_turn, cpu->turns);
-  if (!last || !turn) return;
+  if (SELDOM(!last) || SELDOM(!turn)) return;
   turn->start = start > last->start ? start : last->start;
   turn->owner = owner;
   cpu->turns += 1;
@@ -71,10 +71,10 @@ static __always_inline struct hook_pair* pair_for(struct hook_cpu* cpu, __u32 en
                                                   __u64 culprit) {
   __u16* bucket = &cpu->pair_buckets[hash_of(culprit + ((__u64)entry << 20)) % HOOK_BUCKETS];
   __u32 place = *bucket;
-  for (int step = 0; step < LONGEST_CHAIN && place != 0; ++step) {
+  for (int step = 0; step < LONGEST_CHAIN && USUALLY(place != 0); ++step) {
     struct hook_pair* pair = pair_at(cpu, place);
-    if (!pair) break;
-    if (pair->culprit == culprit && pair->entry == entry) return pair;
+    if (SELDOM(!pair)) break;
+    if (USUALLY(pair->culprit == culprit) && USUALLY(pair->entry == entry)) return pair;
     place = pair->next_in_bucket;
   }
   if (cpu->pairs_used >= settings.capacity / 2 && cpu->since >= cpu->asks_for_pairs_at) {
@@ -103,16 +103,16 @@ static __always_inline void add_wait(struct hook_cpu* cpu, const struct wait* wa
 
 static __always_inline void blame_inline(struct hook_cpu* cpu, const struct wait* wait,
                                          __u64 holder, __u64 time) {
-  if (time == 0) return;
-  if (holder == IDLE) {
+  if (SELDOM(time == 0)) return;
+  if (SELDOM(holder == IDLE)) {
     add_wait(cpu, wait, HOOK_WAIT_WAKEUP, time);
-  } else if (holder == wait->victim) {
+  } else if (SELDOM(holder == wait->victim)) {
     add_wait(cpu, wait, HOOK_WAIT_SELF, time);
-  } else if (holder == ROOT) {
+  } else if (SELDOM(holder == ROOT)) {
     add_wait(cpu, wait, HOOK_WAIT_SYSTEM, time);
   } else {
-    struct hook_pair* pair = holder != UNSEEN ? pair_for(cpu, wait->entry, holder) : 0;
-    if (pair) {
+    struct hook_pair* pair = USUALLY(holder != UNSEEN) ? pair_for(cpu, wait->entry, holder) : 0;
+    if (USUALLY(pair)) {
       pair->time += time;
     } else {
       add_wait(cpu, wait, HOOK_WAIT_UNKNOWN, time);

@@ -1,6 +1,7 @@
 // Decides for which slices the counters are read. docs/engines.md gives the reasoning.
 #pragma once
 
+#include "counting/bpf/branch_hints.bpf.h"
 #include "counting/bpf/shared_memory.h"
 
 enum {
@@ -37,7 +38,8 @@ static __always_inline void spend(struct hook_governor* governor, __u64 time) {
 
 // Whether a read at the end of such a slice takes at most an eighth of the budget.
 static __always_inline int is_long(const struct hook_governor* governor, __u64 time, __u32 budget) {
-  return time >> 40 || time * budget >= 8 * governor->read_cost * HOOK_WHOLE_BUDGET / COST_FRACTION;
+  return SELDOM(time >> 40) ||
+         SELDOM(time * budget >= 8 * governor->read_cost * HOOK_WHOLE_BUDGET / COST_FRACTION);
 }
 
 // Once in a window, or as soon as a window's budget is spent, moves the quota to where the reads
@@ -48,7 +50,7 @@ static __always_inline void review_quota(struct hook_governor* governor, __u64 n
   const __s64 most_credit = 2 * window * budget / HOOK_WHOLE_BUDGET;
   const __u64 elapsed = now - governor->reviewed_at;
   const __u64 spent = governor->spent;
-  if (elapsed < window && 2 * spent < most_credit) return;
+  if (USUALLY(elapsed < window) && USUALLY(2 * spent < most_credit)) return;
 
   const __u64 earned = (elapsed < 4 * window ? elapsed : 4 * window) * budget / HOOK_WHOLE_BUDGET;
   const __s64 credit = clamp(governor->credit + earned - spent, -most_credit, most_credit);
@@ -71,7 +73,7 @@ static __always_inline void review_quota(struct hook_governor* governor, __u64 n
 // Counts a slice that starts now, and returns how many its cgroup has in a window.
 static __always_inline __u64 count_slice(struct hook_entry* entry, __u64 now) {
   const __u32 window = now >> WINDOW_BITS;
-  if (entry->window != window) {
+  if (SELDOM(entry->window != window)) {
     entry->slices_before = entry->window + 1 == window ? entry->slices : 0;
     entry->slices = 0;
     entry->window = window;
@@ -83,7 +85,7 @@ static __always_inline __u64 count_slice(struct hook_entry* entry, __u64 now) {
 // Steps of the golden ratio spread the runs that are read evenly over time. Their random lengths
 // keep them from falling in step with a periodic load.
 static __always_inline __u64 next_draw(struct hook_governor* governor) {
-  if (governor->slices_to_next_draw-- == 0) {
+  if (SELDOM(governor->slices_to_next_draw-- == 0)) {
     governor->slices_to_next_draw = SHORTEST_RUN + next_random(governor) % (2 * SHORTEST_RUN);
     governor->draw += 0x9e3779b9;
   }
@@ -95,9 +97,9 @@ static __always_inline __u64 next_draw(struct hook_governor* governor) {
 static __always_inline __u32 choose_weight(struct hook_governor* governor, struct hook_entry* entry,
                                            __u64 now) {
   const __u64 slices = count_slice(entry, now);
-  if (slices > governor->busiest) governor->busiest = slices;
+  if (SELDOM(slices > governor->busiest)) governor->busiest = slices;
   const __u64 quota = governor->quota;
-  if (slices * ONE <= quota || entry->last_was_long) return LIGHTEST_WEIGHT;
-  if (next_draw(governor) * slices * ONE >= quota << DRAW_BITS) return 0;
+  if (SELDOM(slices * ONE <= quota) || SELDOM(entry->last_was_long)) return LIGHTEST_WEIGHT;
+  if (USUALLY(next_draw(governor) * slices * ONE >= quota << DRAW_BITS)) return 0;
   return clamp(slices * ONE * ONE / quota - ONE, LIGHTEST_WEIGHT + 1, HEAVIEST_WEIGHT);
 }

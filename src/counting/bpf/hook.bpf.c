@@ -85,7 +85,7 @@ __noinline int measure_read(void) {
 // all keep out while a program that can be interrupted has set `busy`.
 
 static __always_inline int is_governed(void) {
-  return settings.budget < HOOK_WHOLE_BUDGET && settings.counters > 0;
+  return USUALLY(settings.budget < HOOK_WHOLE_BUDGET) && USUALLY(settings.counters > 0);
 }
 
 // For a long slice that began unread. It is not left to chance, but its counts come with those of
@@ -112,15 +112,15 @@ static __always_inline __u32 end_slice(struct hook_cpu* cpu, struct hook_entry* 
   entry->last_was_long = is_long(&cpu->governor, length, settings.budget);
   const __u32 slices = !cpu->resumes;
   entry->resume_weight = preempted && slices && !entry->last_was_long ? 1 + cpu->weight : 0;
-  if (cpu->weight != 0) {
+  if (SELDOM(cpu->weight != 0)) {
     if (entry->last_was_long) cpu->weight = 0;
     entry->samples += cpu->weight > LIGHTEST_WEIGHT ? slices : 0;
     entry->sample_weight += cpu->weight * slices;
     entry->sample_time += cpu->weight * (length > cpu->read_took ? length - cpu->read_took : 1);
     return cpu->entry;
   }
-  const __u32 mixed = entry->last_was_long ? book_mixed(cpu, entry, length) : 0;
-  if (mixed != 0) return mixed;
+  const __u32 mixed = SELDOM(entry->last_was_long) ? book_mixed(cpu, entry, length) : 0;
+  if (SELDOM(mixed != 0)) return mixed;
   entry->unread_time += length;
   entry->unread_slices += slices;
   cpu->unread_time += length;
@@ -136,7 +136,7 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
   const int flip = how == FLUSHED;
   const __u64 now = bpf_ktime_get_ns();
   struct hook_entry* ending = entry_at(cpu, cpu->entry);
-  if (!ending) return;
+  if (SELDOM(!ending)) return;
   const __u32 charged = end_slice(cpu, ending, now - cpu->since, how == PREEMPTED);
   const __u32 key = cpu->first_entry + cpu->table * settings.capacity + charged;
   const __u32 weight = cpu->weight;
@@ -152,15 +152,15 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
   cpu->entry = entry_for(cpu, task, owner);
   cpu->owner = owner;
   cpu->since = now;
-  if (settings.counters == 0) return;
+  if (SELDOM(settings.counters == 0)) return;
 
   struct hook_entry* starting = entry_at(cpu, cpu->entry);
-  if (is_governed() && starting) {
+  if (is_governed() && USUALLY(starting)) {
     review_quota(&cpu->governor, now, settings.budget);
     cpu->resumes = starting->resume_weight != 0;
     cpu->weight =
         cpu->resumes ? starting->resume_weight - 1 : choose_weight(&cpu->governor, starting, now);
-    if (charged == HOOK_ENTRY_UNREAD && cpu->weight == 0 && !flip) return;
+    if (USUALLY(charged == HOOK_ENTRY_UNREAD) && USUALLY(cpu->weight == 0) && !flip) return;
   }
 
   const int is_measured =
@@ -184,7 +184,7 @@ static __always_inline void cut(struct hook_cpu* cpu, struct task_struct* task, 
 // account of its turn is up to date, and tells how much of the time was its own.
 static __always_inline void catch_up(struct hook_cpu* cpu, struct task_struct* current,
                                      int leaving) {
-  if (!cpu->running || current->pid == cpu->pid) return;
+  if (USUALLY(current->pid == cpu->pid) || !cpu->running) return;
   struct hook_entry* last_seen = entry_at(cpu, cpu->entry);
   const __u64 length = bpf_ktime_get_ns() - cpu->since;
   const __u64 turn = current->se.sum_exec_runtime - current->se.prev_sum_exec_runtime;
@@ -202,9 +202,10 @@ static __always_inline void catch_up(struct hook_cpu* cpu, struct task_struct* c
 SEC("tp_btf/sched_switch")
 int on_switch(__u64* arguments) {
   struct hook_cpu* cpu = this_cpu();
-  if (!cpu || !cpu->running || cpu->busy) return 0;
+  if (SELDOM(!cpu) || SELDOM(!cpu->running) || SELDOM(cpu->busy)) return 0;
   // Timing every call would double its cost.
-  const __u64 start = next_random(&cpu->governor) % TIMED_ONE_IN == 0 ? bpf_ktime_get_ns() : 0;
+  const __u64 start =
+      SELDOM(next_random(&cpu->governor) % TIMED_ONE_IN == 0) ? bpf_ktime_get_ns() : 0;
   struct task_struct* previous = (struct task_struct*)arguments[1];
   struct task_struct* next = (struct task_struct*)arguments[2];
   const __u64 owner = owner_of(next);
@@ -213,12 +214,12 @@ int on_switch(__u64* arguments) {
   cpu->switches += 1;
   const __u64 now = measures_waits() ? run_queue_of(next)->clock : 0;
   const int changes_hands = owner != cpu->owner;
-  if (changes_hands) {
+  if (USUALLY(changes_hands)) {
     cut(cpu, next, owner, previous->__state == TASK_RUNNING ? PREEMPTED : LEFT);
     if (measures_waits()) note_turn(cpu, owner, now);
   }
   if (measures_waits() && owner != IDLE) book_arrival(cpu, next, now, changes_hands);
-  if (start != 0) cpu->hook_time += (bpf_ktime_get_ns() - start) * TIMED_ONE_IN;
+  if (SELDOM(start != 0)) cpu->hook_time += (bpf_ktime_get_ns() - start) * TIMED_ONE_IN;
   return 0;
 }
 

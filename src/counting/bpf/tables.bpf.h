@@ -1,6 +1,7 @@
 // Each CPU's state, and its tables with an entry for each cgroup that has run there.
 #pragma once
 
+#include "counting/bpf/branch_hints.bpf.h"
 #include "counting/bpf/cgroups.bpf.h"
 #include "counting/bpf/shared_memory.h"
 
@@ -34,9 +35,9 @@ static __always_inline struct cgroup* cgroup_of(struct task_struct* task) {
 }
 
 static __always_inline __u64 owner_of(struct task_struct* task) {
-  if (task->pid == 0) return IDLE;
+  if (SELDOM(task->pid == 0)) return IDLE;
   // Plain loads, not helper calls: this runs at every switch.
-  if (settings.tree == TREE_V2) return task->cgroups->dfl_cgrp->kn->id;
+  if (USUALLY(settings.tree == TREE_V2)) return task->cgroups->dfl_cgrp->kn->id;
   return id_of(cgroup_of(task));
 }
 
@@ -62,10 +63,10 @@ static __always_inline __u16* bucket_of(struct hook_cpu* cpu, __u64 id) {
 // only makes a second entry for the cgroup.
 static __always_inline __u32 find(struct hook_cpu* cpu, __u64 id) {
   __u32 index = *bucket_of(cpu, id);
-  for (int step = 0; step < LONGEST_CHAIN && index != 0; ++step) {
+  for (int step = 0; step < LONGEST_CHAIN && USUALLY(index != 0); ++step) {
     const struct hook_entry* entry = entry_at(cpu, index);
-    if (!entry) break;
-    if (entry->cgroup == id) return index;
+    if (SELDOM(!entry)) break;
+    if (USUALLY(entry->cgroup == id)) return index;
     index = entry->next_in_bucket;
   }
   return 0;
@@ -117,6 +118,6 @@ static __noinline __u32 make_room(struct hook_cpu* cpu, struct cgroup* cgroup) {
 
 static __always_inline __u32 entry_for(struct hook_cpu* cpu, struct task_struct* task,
                                        __u64 owner) {
-  const __u32 index = owner == IDLE ? HOOK_ENTRY_IDLE : find(cpu, owner);
-  return index != 0 ? index : make_room(cpu, cgroup_of(task));
+  const __u32 index = SELDOM(owner == IDLE) ? HOOK_ENTRY_IDLE : find(cpu, owner);
+  return USUALLY(index != 0) ? index : make_room(cpu, cgroup_of(task));
 }

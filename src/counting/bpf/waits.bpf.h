@@ -41,7 +41,7 @@ static __always_inline __u64 take_unbooked(struct hook_cpu* cpu, struct task_str
   // Neighbouring pids go to different cache lines.
   const __u32 key = pid * 0x9e37 % HOOK_TASK_BUCKETS;
   struct task_bucket* bucket = bpf_map_lookup_elem(&tasks, &key);
-  if (!bucket) return 0;
+  if (SELDOM(!bucket)) return 0;
   const __u64 tag = (pid / HOOK_TASK_BUCKETS) | 0x100;
   __u64* way = &bucket->ways[0];
 #pragma unroll
@@ -49,7 +49,7 @@ static __always_inline __u64 take_unbooked(struct hook_cpu* cpu, struct task_str
     if (*way >> (DELAY_BITS + TURN_BITS) != tag) way = &bucket->ways[i];
   }
   __u64 before = *way;
-  if (before >> (DELAY_BITS + TURN_BITS) != tag) {
+  if (SELDOM(before >> (DELAY_BITS + TURN_BITS) != tag)) {
     __u64 any = next_random(&cpu->governor);
     barrier_var(any);
     way = &bucket->ways[any % TASK_WAYS];
@@ -123,8 +123,8 @@ static __always_inline void book_arrival(struct hook_cpu* cpu, struct task_struc
   struct wait wait = {.victim = cpu->owner, .entry = cpu->entry};
   // Most waits lie within one turn.
   const struct hook_turn* turn = turn_at(cpu->first_turn, cpu->turns - 1 - has_new_turn);
-  if (turn && turn->start <= from && unplaced == 0 && settings.wait_bounds[0] == 0 &&
-      !was_ever_throttled(task->se.cfs_rq)) {
+  if (USUALLY(turn) && USUALLY(turn->start <= from) && USUALLY(unplaced == 0) &&
+      USUALLY(settings.wait_bounds[0] == 0) && USUALLY(!was_ever_throttled(task->se.cfs_rq))) {
     blame_inline(cpu, &wait, turn->owner, now - from);
   } else {
     book_wait(cpu, cpu, task, &wait, from, now, unplaced);
