@@ -13,11 +13,12 @@ pmu_library(infiniband USES os LINKS Threads::Threads)
 pmu_library(cgroups/runtimes USES client LINKS nlohmann_json::nlohmann_json PkgConfig::nghttp2 protozero)
 pmu_library(cgroups/identity USES discovery runtimes LINKS Threads::Threads)
 pmu_library(cgroups/directory USES identity)
+pmu_library(resctrl USES directory LINKS Threads::Threads)
 pmu_library(counting/engines USES counters directory bpf)
 pmu_library(counting/monitor USES engines ledger uncore LINKS Threads::Threads)
-pmu_library(app/diagnosis USES monitor)
+pmu_library(app/diagnosis USES monitor resctrl)
 pmu_library(exposition/series USES base LINKS PkgConfig::prometheus_core)
-pmu_library(exposition/collectors USES monitor infiniband series)
+pmu_library(exposition/collectors USES monitor infiniband resctrl series)
 pmu_library(counting/config USES events identity)
 pmu_library(captures/file USES os LINKS nlohmann_json::nlohmann_json OpenSSL::Crypto)
 pmu_library(captures/session USES config monitor infiniband file)
@@ -39,7 +40,7 @@ pmu_library(app/cli USES daemon diagnosis record report selftest top LINKS CLI11
 
 # Code that seldom runs is still resident, so it is made small rather than fast.
 foreach(cold activity cli client config daemon diagnosis directory discovery document events formulas
-             record report routes runtimes selftest server top)
+             record report resctrl routes runtimes selftest server top)
   target_compile_options(pmu_${cold} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()
 

@@ -5,6 +5,8 @@
 
 #include "app/cli/commands.h"
 #include "app/diagnosis/findings.h"
+#include "app/diagnosis/resctrl_finding.h"
+#include "exposition/collectors/resctrl/resctrl_collector.h"
 
 namespace pmu {
 namespace {
@@ -114,7 +116,9 @@ class CheckCommand final : public Command {
     const Forecast forecast = host.privileges.fatal()
                                   ? Forecast{}
                                   : make_forecast(settings.counting, settings.host, host, quiet);
-    const std::vector<Finding> findings = judge(host, forecast);
+    std::vector<Finding> findings = judge(host, forecast);
+    if (settings.collectors.is_on(kResctrlCollector))
+      findings.push_back(judge_resctrl(settings.host));
 
     if (json_) {
       print_json(to_json(host, forecast, findings));

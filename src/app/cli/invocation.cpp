@@ -7,6 +7,7 @@
 
 #include "app/cli/capture_flags.h"
 #include "app/cli/commands.h"
+#include "base/numbers.h"
 #include "base/os/cpu_identity.h"
 #include "base/version.h"
 
@@ -102,6 +103,28 @@ void add_device_flag(CLI::App& app, const std::string& flag, std::vector<Pattern
       help);
 }
 
+void add_resctrl_flags(Flags& flags, resctrl::Settings& settings) {
+  flags.text("--path.resctrl", settings.path, "Where the host's resctrl is mounted");
+  const auto parse_interval = [&settings](const std::string& text) -> Result<> {
+    const auto interval = parse_duration(text);
+    PMU_TRY(interval);
+    if (*interval < std::chrono::milliseconds{100} || *interval > std::chrono::hours{24}) {
+      return Error{.cause = "it is out of range", .remedy = "give 100ms to 24h"};
+    }
+    settings.interval = *interval;
+    return {};
+  };
+  flags.value("--collector.resctrl.interval", parse_interval,
+              "How often threads are checked, and scarce ids go to busier workloads", "15s");
+  const auto parse_limit = [&settings](const std::string& text) -> Result<> {
+    settings.max_groups = parse_unsigned(text);
+    if (settings.max_groups || text == "auto") return {};
+    return Error{.cause = "it is not a whole number", .remedy = "give one, or auto"};
+  };
+  flags.value("--collector.resctrl.max-groups", parse_limit,
+              "Make no group while all tools together have this many", "auto");
+}
+
 void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
   HostSettings& host = settings.host;
   const auto add_path = [&](const std::string& flag, std::string& path, const std::string& help) {
@@ -142,6 +165,7 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
       ->check(CLI::Range(1, INT_MAX));
 
   settings.collectors.declare(flags);
+  add_resctrl_flags(flags, host.resctrl);
   Filter& devices = settings.devices;
   add_device_flag(app, "--collector.infiniband.device-include", devices.include,
                   "Read only the devices that match this regular expression");

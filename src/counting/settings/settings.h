@@ -6,6 +6,7 @@
 #include "base/os/paths.h"
 #include "cgroups/directory/settings.h"
 #include "perf/events/request.h"
+#include "resctrl/settings.h"
 
 namespace pmu {
 
@@ -43,6 +44,7 @@ enum class EngineChoice { kAuto, kShared, kPerCgroup };
 struct HostSettings {
   HostPaths paths;
   NameSettings names;
+  resctrl::Settings resctrl;
   /// Empty for this machine's CPU.
   std::string cpuid;
   /// While this file exists, the hardware counters are released.

@@ -1,6 +1,7 @@
 #include "exposition/collectors/collector_list.h"
 #include "exposition/collectors/core/core_collector.h"
 #include "exposition/collectors/infiniband/infiniband_collector.h"
+#include "exposition/collectors/resctrl/resctrl_collector.h"
 #include "exposition/collectors/scheduler/scheduler_collector.h"
 #include "exposition/collectors/uncore/uncore_collector.h"
 
@@ -13,6 +14,8 @@ CollectorList all_collectors() {
       {kSchedulerCollector, "Waits for a CPU, and who causes them", kOn, make_scheduler_collector(),
        &Scopes::scheduler},
       {kUncoreCollector, "Events for each socket", kOn, make_uncore_collector(), &Scopes::uncore},
+      {kResctrlCollector, "Cache and memory traffic for each workload; writes to the host", !kOn,
+       make_resctrl_collector()},
       {kInfinibandCollector, "Port counters", kOn, make_infiniband_collector()},
   }};
 }

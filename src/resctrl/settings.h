@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+
+namespace pmu::resctrl {
+
+/// Flags set this.
+struct Settings {
+  std::string path = "/sys/fs/resctrl";
+  Duration interval = std::chrono::seconds{15};
+  /// Of all tools together. Empty for as many as the hardware counts truly.
+  std::optional<std::size_t> max_groups;
+};
+
+}  // namespace pmu::resctrl
