@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "views/activity/usages.h"
 
 namespace pmu {
 namespace {
@@ -39,6 +40,27 @@ Growth growth_of(const CgroupTally& before, const CgroupTally& after,
   return growth;
 }
 
+std::vector<Figure> figures_of(const Tally& tally) {
+  std::vector<Figure> figures = figures_for(tally.events);
+  for (Figure& figure : figures) {
+    const auto* usage = std::ranges::find(kUsages, figure.key, &Usage::key);
+    if (usage == kUsages.end()) continue;
+    figure.title = usage->title;
+    if (usage->is_level) figure.kind = Figure::Kind::kLevel;
+  }
+  // Whoever turns those collectors on wants to see them before the rates of events.
+  std::ranges::stable_partition(figures, [](const Figure& figure) {
+    return figure.kind != Figure::Kind::kRate ||
+           std::ranges::count(kUsages, figure.key, &Usage::key) > 0;
+  });
+  return figures;
+}
+
+std::optional<double> level_of(const CgroupTally& cgroup, std::size_t event) {
+  const auto level = event < cgroup.totals.size() ? cgroup.totals[event] : std::nullopt;
+  return level ? std::optional{static_cast<double>(*level)} : std::nullopt;
+}
+
 std::optional<double> value_of_figure(const Figure& figure, const Growth& growth, double seconds) {
   const auto numerator = growth[figure.numerator];
   const double denominator = figure.denominator ? growth[*figure.denominator].value_or(0) : seconds;
@@ -59,7 +81,7 @@ std::optional<std::size_t> Activity::find_figure(std::string_view name) const {
 
 Activity activity_between(const Tally& before, const Tally& after) {
   Activity activity{.interval = after.time - before.time,
-                    .figures = figures_for(after.events),
+                    .figures = figures_of(after),
                     .has_waits = after.has_waits};
   if (activity.has_waits) {
     activity.figures.push_back(
@@ -84,7 +106,9 @@ Activity activity_between(const Tally& before, const Tally& after) {
     const Growth growth =
         comparable ? growth_of(then->second, cgroup, earlier) : Growth(earlier.size());
     for (const Figure& figure : activity.event_figures()) {
-      row.values.push_back(value_of_figure(figure, growth, to_seconds(activity.interval)));
+      row.values.push_back(figure.kind == Figure::Kind::kLevel
+                               ? level_of(cgroup, figure.numerator)
+                               : value_of_figure(figure, growth, to_seconds(activity.interval)));
     }
     if (activity.has_waits) row.values.emplace_back();
     if (const auto waiting = waits.find(id); waiting != waits.end()) {

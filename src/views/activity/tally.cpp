@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/display/text.h"
+#include "views/activity/usages.h"
 #include "views/naming/display_name.h"
 
 namespace pmu {
@@ -20,7 +21,7 @@ class TallySink final : public SeriesSink {
 
   void take(const SeriesSample& sample) override {
     if (family_ == "container_perf_events_total") {
-      take_total(sample);
+      take_total(sample, sample.label("event"));
     } else if (family_ == "container_perf_events_scaling_ratio" && sample.number() < 1) {
       double& measured = cgroup_of(sample).measured;
       measured = std::min(measured, sample.number());
@@ -35,10 +36,13 @@ class TallySink final : public SeriesSink {
       tally_.process_start = sample.number();
     } else if (family_ == "pmu_exporter_build_info") {
       is_ours_ = true;
+    } else {
+      take_usage(sample);
     }
   }
 
   Result<Tally> finish() {
+    forget_partial_sums();
     if (is_ours_) return std::move(tally_);
     return Error{.reason = Reason::kInvalidInput,
                  .what = "the reply has no pmu_exporter_build_info",
@@ -46,13 +50,31 @@ class TallySink final : public SeriesSink {
   }
 
  private:
-  void take_total(const SeriesSample& sample) {
+  void take_total(const SeriesSample& sample, const std::string& name) {
     const WideCount* count = std::get_if<WideCount>(&sample.value);
     if (count == nullptr) return;
-    const std::size_t event = position_of(sample.label("event"));
+    const std::size_t event = position_of(name);
     auto& totals = cgroup_of(sample).totals;
     if (totals.size() <= event) totals.resize(tally_.events.size());
     totals[event] = totals[event].value_or(0) + *count;
+  }
+
+  void take_usage(const SeriesSample& sample) {
+    for (const Usage& usage : kUsages) {
+      if (usage.family != family_ || sample.label(usage.label) != usage.value) continue;
+      const std::string id = sample.label("id");
+      if (id.empty() || !std::holds_alternative<WideCount>(sample.value)) continue;
+      take_total(sample, std::string{usage.key});
+      if (!usage.is_per_cache) continue;
+      ++caches_summed_[{id, position_of(std::string{usage.key})}];
+      caches_.insert(sample.label("node_id"));
+    }
+  }
+
+  void forget_partial_sums() {
+    for (const auto& [place, count] : caches_summed_) {
+      if (count < caches_.size()) tally_.cgroups.at(place.first).totals.at(place.second).reset();
+    }
   }
 
   void take_pair(const SeriesSample& sample) {
@@ -63,12 +85,13 @@ class TallySink final : public SeriesSink {
 
   void take_event_status(const SeriesSample& sample) {
     const std::string scope = sample.label("scope");
-    if (scope != "core" && scope != "scheduler") return;
+    // Most sites have no counter sets, and `top` shows none.
+    if (scope == "uncore" || sample.label("event") == "counter-sets") return;
     if (sample.number() == 0) {
       tally_.uncounted[sample.label("reason")].insert(sample.label("event"));
     } else if (scope == "core") {
       position_of(sample.label("event"));
-    } else {
+    } else if (scope == "scheduler") {
       tally_.has_waits = true;
     }
   }
@@ -90,6 +113,9 @@ class TallySink final : public SeriesSink {
 
   Tally tally_;
   std::string family_;
+  std::set<std::string> caches_;
+  /// By id and event.
+  std::map<std::pair<std::string, std::size_t>, std::size_t> caches_summed_;
   bool is_ours_ = false;
 };
 

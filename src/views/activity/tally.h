@@ -39,7 +39,7 @@ struct PairTally {
   double waited = 0;
 };
 
-/// What one scrape says of core events and of waits.
+/// What one scrape says of core events, of waits and of `kUsages`.
 struct Tally {
   Instant time;
   /// Differs after a restart, when totals begin again.

@@ -81,7 +81,7 @@ std::optional<double> Figure::value(double above, double below) const {
 
 std::string Figure::show(std::optional<double> value) const {
   if (!value) return "-";
-  if (kind == Kind::kRate) return with_si_prefix(*value);
+  if (kind == Kind::kRate || kind == Kind::kLevel) return with_si_prefix(*value);
   return kind == Kind::kShare ? fmt::format("{:.1f}%", *value * 100)
                               : fmt::format("{:.2f}", *value);
 }

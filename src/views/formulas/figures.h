@@ -16,6 +16,8 @@ struct Figure {
     kShare,
     /// An event as it is, per second.
     kRate,
+    /// An amount at the end of the interval.
+    kLevel,
   };
 
   /// Its name in flags, CSV and JSON. For a rate, the event.

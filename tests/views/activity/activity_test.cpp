@@ -40,6 +40,35 @@ TEST(Activity, GivesCpusIpcAndMissRates) {
   EXPECT_EQ(figure_of(activity, "my_event"), 3.5);
 }
 
+TEST(Activity, SumsAWorkloadsCachesUnlessOneIsMissing) {
+  const auto of = [](const std::string& cache, int bytes) {
+    const std::string rest =
+        R"({id="/a",node_id=")" + cache + "\"} " + std::to_string(bytes) + "\n";
+    return "container_llc_occupancy_bytes" + rest + "container_memory_bandwidth_bytes" + rest;
+  };
+  const Activity whole = activity_of(of("0", 100) + of("1", 500), of("0", 140) + of("1", 520));
+  EXPECT_EQ(figure_of(whole, "llc-bytes"), 660);
+  EXPECT_EQ(figure_of(whole, "memory-bytes"), 30);
+  const std::string other = "container_llc_occupancy_bytes{id=\"/b\",node_id=\"1\"} 1\n";
+  EXPECT_EQ(
+      figure_of(activity_of(of("0", 100) + other, of("0", 140) + of("1", 520)), "memory-bytes"),
+      std::nullopt);
+}
+
+TEST(Activity, ShowsAWorkloadsRdmaAndNotTheHostsPorts) {
+  const auto at = [](int n) {
+    return "pmu_infiniband_bytes_total{device=\"mlx5_0\",direction=\"send\"} 999\n"
+           "pmu_infiniband_bytes_total{direction=\"send\",id=\"/a\"} " +
+           std::to_string(n) +
+           "\n"
+           "pmu_rdma_objects{id=\"/a\",type=\"qp\"} 3\npmu_rdma_objects{id=\"/a\",type=\"cq\"} 9\n";
+  };
+  const Activity activity = activity_of(at(100), at(300));
+  EXPECT_EQ(activity.rows.size(), 1);
+  EXPECT_EQ(figure_of(activity, "rdma-sent-bytes"), 100);
+  EXPECT_EQ(figure_of(activity, "rdma-queue-pairs"), 3);
+}
+
 TEST(Activity, GoesOnBeyond64Bits) {
   const std::string series = R"(container_perf_events_total{event="x",id="/a"} )";
   const Activity activity =
