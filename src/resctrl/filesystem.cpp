@@ -30,7 +30,7 @@ Refusal refusal_for(int error_number, std::string what) {
     case EACCES:
     case EPERM:
     case EROFS:
-      error.remedy = "run as user 0, with resctrl mounted writable";
+      error.remedy = "run as user 0 with CAP_DAC_OVERRIDE, and mount resctrl writable";
       return {Obstacle::kPermission, error};
     default:
       return {Obstacle::kSystem, error};

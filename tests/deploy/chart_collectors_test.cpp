@@ -41,6 +41,7 @@ TEST_F(Chart, GivesResctrlTheHostsPidsAndOneWritableDirectory) {
   EXPECT_EQ(change(render(), render("resctrlMetrics=true")),
             (Facts{"/spec/hostPID=true", in_container("args=--collector.resctrl"),
                    in_container("args=--path.resctrl=/resctrl"),
+                   in_container("securityContext/capabilities/add=DAC_OVERRIDE"),
                    in_container("volumeMounts/resctrl/name=resctrl"),
                    in_container("volumeMounts/resctrl/mountPath=/resctrl"),
                    in_container("volumeMounts/resctrl/mountPropagation=HostToContainer"),

@@ -60,6 +60,9 @@ basic_auth_users:
 {{- define "pmu-exporter.securityContext" -}}
 {{- $needed := ternary (list "SYS_ADMIN") (list "PERFMON" "BPF") (ge (int .Values.perfEventParanoid) 3) }}
 {{- $context := deepCopy (default dict .Values.securityContext) }}
+{{- if .Values.resctrlMetrics }}
+{{- $needed = append $needed "DAC_OVERRIDE" }}
+{{- end }}
 {{- if .Values.rdmaMetrics }}
 {{- $needed = concat $needed (list "SYS_ADMIN" "SYS_PTRACE") | uniq }}
 {{- /* The runtimes' default profile denies opening the namespaces of the host's processes. */}}

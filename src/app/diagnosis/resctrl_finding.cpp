@@ -49,7 +49,7 @@ Finding judge_resctrl(const HostSettings& host) {
   finding.summary = describe_resctrl(*features, groups);
   if (::geteuid() != 0 || ::access((path + "/mon_groups").c_str(), W_OK) != 0) {
     finding.summary += "; this process can make no group";
-    finding.flag(kProblem, "run as user 0, with resctrl mounted writable");
+    finding.flag(kProblem, "run as user 0 with CAP_DAC_OVERRIDE, and mount resctrl writable");
   } else if (!is_in_machines_pid_namespace()) {
     finding.summary += "; threads outside this pid namespace cannot be monitored";
     finding.flag(kWarning, "run in the host's (hostPID, --pid=host)");

@@ -14,6 +14,9 @@ std::optional<Error> problem_of(const Result<resctrl::Report>& report, std::size
 
 class ResctrlCollector final : public Collector {
  public:
+  /// resctrl's directories have mode 555, for root too.
+  void add_duties(Duties& duties) const override { duties.writes_for_others = true; }
+
   void start(const CollectorHost& host, const CountingSettings& settings) override {
     service_ = resctrl::Service::start(host.host.resctrl, host.host.paths, host.directory,
                                        {settings.cgroups, settings.labels}, host.log);
@@ -28,7 +31,8 @@ class ResctrlCollector final : public Collector {
   CollectorOutcome collect(ScrapeContext& /*scrape*/, SeriesSink& sink) override {
     const Instant start = Clock::now();
     const auto report = service_ ? (*service_)->read() : service_.error();
-    CollectorOutcome outcome{static_cast<bool>(report), Clock::now() - start};
+    const bool lacks_hardware = !report && report.error().reason == Reason::kNotSupported;
+    CollectorOutcome outcome{report || lacks_hardware, Clock::now() - start};
     for (std::size_t event = 0; event < resctrl::kEventNames.size(); ++event) {
       outcome.sources.push_back(
           {std::string{resctrl::kEventNames.at(event)}, problem_of(report, event)});
