@@ -13,6 +13,7 @@ namespace pmu::bench {
 void measure_scrapes(const test::TestCgroup& top);
 void measure_infiniband(const test::TestCgroup& top);
 void measure_names(const test::TestCgroup& top);
+void measure_sharing(const test::TestCgroup& top);
 void measure_switches(const test::TestCgroup& top);
 void measure_server(const test::TestCgroup& top);
 void measure_captures(const test::TestCgroup& top);

@@ -47,6 +47,7 @@ struct Benchmark {
 constexpr auto kBenchmarks = std::to_array<Benchmark>({{"scrape", measure_scrapes},
                                                        {"infiniband", measure_infiniband},
                                                        {"names", measure_names},
+                                                       {"sharing", measure_sharing},
                                                        {"switch", measure_switches},
                                                        {"server", measure_server},
                                                        {"captures", measure_captures},
