@@ -15,4 +15,12 @@ inline const PlannedEvent& event_of(const Plan& plan, const std::string& label) 
                         plan.events.begin());
 }
 
+inline std::vector<std::string> never_zero_labels(const Plan& plan) {
+  std::vector<std::string> labels;
+  for (const PlannedEvent& event : plan.events) {
+    if (event.never_zero) labels.push_back(event.label);
+  }
+  return labels;
+}
+
 }  // namespace pmu::test

@@ -444,14 +444,6 @@ TEST(Profiles, DropASumThatLostAGroup) {
   EXPECT_EQ(event_of(plan, "flops").problem.value().reason, Reason::kGroupTooLarge);
 }
 
-std::vector<std::string> never_zero_labels(const Plan& plan) {
-  std::vector<std::string> labels;
-  for (const PlannedEvent& event : plan.events) {
-    if (event.never_zero) labels.push_back(event.label);
-  }
-  return labels;
-}
-
 TEST(Profiles, SayWhichLabelsCannotStayZero) {
   const Catalog host = Machine{"zen4", "AuthenticAMD-25-11-1"}.catalog();
   EXPECT_THAT(
@@ -461,24 +453,6 @@ TEST(Profiles, SayWhichLabelsCannotStayZero) {
       never_zero_labels(plan_profiles(host, {"cache"}, Scope::kCore,
                                       {{.events = {request("cpu/event=1,name=llc-misses/")}}})),
       ElementsAre("instructions", "llc-references"));
-}
-
-TEST(Plan, SaysWhichListedEventsCannotStayZero) {
-  const Plan plan =
-      plan_of(hybrid_laptop(), {{"cycles", "cycles:u", "cycles:G", "branch-misses:k", "r01c2",
-                                 "page-faults", "stalled-cycles-backend", "LLC-load-misses",
-                                 "node-load-misses", "L1-dcache-prefetches", "mem-loads"}});
-  EXPECT_THAT(never_zero_labels(plan), ElementsAre("cycles", "branch-misses:k", "LLC-load-misses"));
-}
-
-TEST(Plan, LetsSlotsLeadIntelsTopdownEvents) {
-  Plan plan = plan_of(Machine{"alderlake", "GenuineIntel-6-97-2"}.catalog(),
-                      {{"topdown-retiring", "slots"}, {"cs", "topdown-be-bound"}});
-  assign_reporters(plan);
-  EXPECT_THAT(outline(plan),
-              ElementsAre("23: topdown-retiring", "01: slots topdown-retiring",
-                          "23: cs topdown-be-bound", "01: (topdown-be-bound) cs topdown-be-bound"));
-  EXPECT_EQ(plan.groups.back().members.front().spec.config[0], 0x400);
 }
 
 }  // namespace
