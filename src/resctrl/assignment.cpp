@@ -43,7 +43,6 @@ void Assignment::set_owners(Owners owners, int cgroup_version) {
     const auto now = owners.find(id);
     if (now != owners.end() && now->second.path == old.path &&
         now->second.is_workload == old.is_workload) {
-      // Threads that now have another owner must not pass for placed, should they come back.
       if (now->second.directories != old.directories) unfinished_.insert(id);
       continue;
     }
@@ -136,6 +135,7 @@ void Assignment::place(CgroupId id, Pass& pass) {
   for (int round = 0; has_moved && round < kRounds; ++round) {
     std::vector<pid_t> threads = list_threads(owners_.at(id), cgroup_version_);
     const std::vector<pid_t> newcomers = difference(threads, state.threads);
+    forget_elsewhere(newcomers, pass);
     state.threads = std::move(threads);
     has_moved = move_newcomers(id, newcomers, pass);
   }
@@ -149,6 +149,15 @@ void Assignment::place(CgroupId id, Pass& pass) {
   if (!is_afresh) return;
   for (const GroupName& group : own_.of(id)) {
     if (!state.places.contains(group)) remove_group(group);
+  }
+}
+
+/// Or a thread that went back would pass for one that is placed.
+void Assignment::forget_elsewhere(std::span<const pid_t> threads, Pass& pass) {
+  if (threads.empty() || threads.front() == 0) return;
+  const auto has_left = [&](pid_t thread) { return std::ranges::binary_search(threads, thread); };
+  for (auto& [id, state] : states_) {
+    if (std::erase_if(state.threads, has_left) > 0) pass.due.insert(id);
   }
 }
 

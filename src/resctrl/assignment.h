@@ -53,6 +53,7 @@ class Assignment {
 
   void run(Pass& pass);
   void place(CgroupId id, Pass& pass);
+  void forget_elsewhere(std::span<const pid_t> threads, Pass& pass);
   bool move_newcomers(CgroupId id, std::span<const pid_t> newcomers, Pass& pass);
   bool has_group(State& state, const GroupName& group);
   void take_out(std::span<const pid_t> threads, const GroupName& group);

@@ -69,6 +69,8 @@ TEST_F(ResctrlWithoutLimbo, TakesWhatAServiceStartsElsewhereOutOfItsGroup) {
   EXPECT_TRUE(
       eventually([&] { return is_at(*for_container, monitoring_group_of(work.containers[0])); }));
   EXPECT_TRUE(is_at(*daemon, monitoring_group_of(service)));
+  service.adopt(for_container->pid());
+  EXPECT_TRUE(eventually([&] { return is_at(*for_container, monitoring_group_of(service)); }));
 }
 
 TEST_F(ResctrlWithoutLimbo, FollowsWhatAnotherToolDoesWithAContainerLater) {
