@@ -62,7 +62,9 @@ void measure_sharing(const test::TestCgroup& top) {
     test::Exporter::Options options = without_waits(exporter_options("shared", top.id() + "/.*"));
     options.config += "\nlabels: {wait: 0s}";
     options.flags.insert(options.flags.end(), flags.begin(), flags.end());
-    if (!program.empty()) options.flags = {"--engine=shared"}, options.program = program;
+    options.program = program;
+    // An earlier build may lack the other flags.
+    if (!program.empty()) options.flags = {"--engine=shared"};
     variants.emplace_back(title, options);
   };
   add("off", {});

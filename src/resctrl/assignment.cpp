@@ -89,7 +89,10 @@ void Assignment::sweep() {
                           std::ranges::any_of(state.places, [&](const GroupName& place) {
                             return is_foreign(place);
                           });
-    if (has_turn) last_rechecked_ = id, ++rechecks;
+    if (has_turn) {
+      last_rechecked_ = id;
+      ++rechecks;
+    }
     if (has_new_lock || has_turn || !is_as_left(id, pass)) {
       start_afresh(id);
       pass.due.insert(id);
@@ -186,10 +189,15 @@ bool Assignment::move_newcomers(CgroupId id, std::span<const pid_t> newcomers, P
       state.places.insert(wanted);
       const auto refusal = filesystem_.move(threads, wanted);
       has_moved = has_moved || !refusal;
-      if (refusal) state.obstacle = refusal->obstacle, report(*refusal);
+      if (refusal) {
+        state.obstacle = refusal->obstacle;
+        report(*refusal);
+      }
     } else {
       state.places.insert({place.control, ""});
-      if (!place.monitor.empty()) take_out(threads, place), has_moved = true;
+      if (place.monitor.empty()) continue;
+      take_out(threads, place);
+      has_moved = true;
     }
   }
   return has_moved;
@@ -225,9 +233,9 @@ void Assignment::claim_foreign_groups(CgroupId id, Pass& pass) {
   const Owner& owner = owners_.at(id);
   for (const GroupName& place : state.places) {
     if (!is_foreign(place)) continue;
-    if (const CgroupId other = workload_of(place); other == id) {
-      continue;
-    } else if (other != 0) {
+    const CgroupId other = workload_of(place);
+    if (other == id) continue;
+    if (other != 0) {
       start_afresh(other);
       pass.due.insert(other);
     }

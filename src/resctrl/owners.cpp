@@ -59,7 +59,7 @@ Owners find_owners(SelectedCgroups& cgroups) {
     if (is_helper) identity = nullptr;
     // A pod is the sum of its containers, and its helpers would cost it an id.
     const bool joins_parent = !identity && parent != 0 &&
-                              !(is_helper && owners.at(parent).identity->kind == CgroupKind::kPod);
+                              (!is_helper || owners.at(parent).identity->kind != CgroupKind::kPod);
     const CgroupId id = joins_parent ? parent : entry->cgroup->id;
     Owner& owner = owners[id];
     if (!joins_parent) owner = {entry->path, identity != nullptr, parent, {}, identity};

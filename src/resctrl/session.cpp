@@ -4,20 +4,9 @@
 #include <thread>
 #include <utility>
 
+#include "resctrl/rows.h"
+
 namespace pmu::resctrl {
-namespace {
-
-/// A sum that lacks a part is unknown.
-void add_to(Cells& sum, const GroupReading* part, std::size_t width) {
-  sum.resize(width, WideCount{0});
-  for (std::size_t cell = 0; cell < width; ++cell) {
-    auto& value = sum[cell];
-    if (part == nullptr || !part->values[cell].is_read()) value.reset();
-    if (value) *value += part->values[cell].bytes;
-  }
-}
-
-}  // namespace
 
 Session::Session(const Settings& settings, const Features& features, const HostPaths& paths,
                  std::unique_ptr<SelectedCgroups> cgroups, const Log& log)
@@ -104,40 +93,12 @@ Report Session::read() {
 
 void Session::add_rows(Report& report, std::span<const GroupReading> readings,
                        const Cells& machine) {
-  std::map<GroupName, const GroupReading*> by_name;
-  for (const GroupReading& reading : readings) by_name[reading.name] = &reading;
-  const Owners& owners = assignment_.owners();
-  const std::size_t width = cell_of(report.domains.size(), 0);
-  std::map<CgroupId, Row> rows;
-  for (const auto& [id, owner] : owners) {
+  count_workloads(assignment_, report);
+  for (const auto& [id, owner] : assignment_.owners()) {
     if (owner.path == "/") add_row(report, id, {.cells = machine});
-    if (!owner.is_workload) continue;
-    const std::optional<Obstacle> obstacle = assignment_.state_of(id).obstacle;
-    const std::vector<GroupName> groups = assignment_.groups_of(id);
-    if (std::ranges::any_of(groups,
-                            [&](const auto& group) { return assignment_.is_foreign(group); })) {
-      ++report.foreign;
-    } else if (obstacle || !groups.empty()) {
-      ++(obstacle ? report.waiting : report.monitored);
-    }
-    for (CgroupId above = id; above != 0; above = owners.at(above).parent) {
-      Row& row = rows[above];
-      if (obstacle) row.obstacle = obstacle;
-      for (const GroupName& group : groups) add_to(row.cells, by_name[group], width);
-    }
   }
-  for (auto& [id, row] : rows) {
-    const auto account = accounts_.all().find(owners.at(id).path);
-    if (row.obstacle || account == accounts_.all().end()) {
-      row.cells.clear();
-    } else if (row.cells.empty()) {
-      // It has no threads, so nothing is being missed.
-      row.cells = account->second.totals;
-    } else {
-      for (std::size_t cell = 0; cell < width; ++cell) {
-        if (row.cells[cell] && !is_level(cell)) row.cells[cell] = account->second.totals.at(cell);
-      }
-    }
+  const std::size_t width = cell_of(report.domains.size(), 0);
+  for (auto& [id, row] : sum_workloads(assignment_, accounts_, readings, width)) {
     add_row(report, id, std::move(row));
   }
   for (const auto& [path, account] : accounts_.all()) {
