@@ -4,6 +4,7 @@ pmu_library(base/document USES base LINKS PkgConfig::yaml_cpp nlohmann_json::nlo
 pmu_library(base/os USES base)
 pmu_library(perf/scaling USES base)
 pmu_library(perf/events USES os document LINKS libpfm nlohmann_json::nlohmann_json)
+pmu_library(perf/expression USES base)
 pmu_library(perf/counters USES events scaling)
 pmu_library(perf/uncore USES counters)
 pmu_library(cgroups/discovery USES os)
@@ -24,7 +25,7 @@ pmu_library(captures/file USES os LINKS nlohmann_json::nlohmann_json OpenSSL::Cr
 pmu_library(captures/session USES config monitor infiniband file)
 pmu_library(base/display USES base)
 pmu_library(views/naming USES base)
-pmu_library(views/formulas USES display events)
+pmu_library(views/formulas USES display events expression)
 pmu_library(captures/report USES file formulas naming)
 pmu_library(views/activity USES formulas naming series)
 pmu_library(views/top USES activity os LINKS PkgConfig::ncurses Threads::Threads)
@@ -39,7 +40,7 @@ pmu_library(app/selftest USES monitor record LINKS nlohmann_json::nlohmann_json)
 pmu_library(app/cli USES daemon diagnosis record report selftest top LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # Code that seldom runs is still resident, so it is made small rather than fast.
-foreach(cold activity cli client config daemon diagnosis directory discovery document events formulas
+foreach(cold activity cli client config daemon diagnosis directory discovery document events expression formulas
              record report resctrl routes runtimes selftest server top)
   target_compile_options(pmu_${cold} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()

@@ -48,13 +48,15 @@ void plot_sample(const Sample& sample, const SubjectSummary& subject, Panel& pan
       panel.rates[index].add(start, sample.time_ns, rate_of(*value, sample));
     }
   }
-  if (!panel.ipc || !subject.ipc || !subject.ipc->denominator) return;
-  const auto instructions = sample.value_of(subject.events[subject.ipc->numerator].event);
-  const auto cycles = sample.value_of(subject.events[*subject.ipc->denominator].event);
-  if (!instructions || !cycles) return;
-  if (const auto ipc =
-          subject.ipc->value(static_cast<double>(*instructions), static_cast<double>(*cycles))) {
-    panel.ipc->add(start, sample.time_ns, *ipc, rate_of(*cycles, sample));
+  if (!panel.ipc || !subject.ipc) return;
+  std::vector<std::optional<double>> counts(subject.events.size());
+  for (const auto& [name, position] : subject.ipc->inputs) {
+    if (const auto count = sample.value_of(subject.events[position].event))
+      counts[position] = static_cast<double>(*count);
+  }
+  if (const auto ipc = subject.ipc->value(counts, seconds_of(sample))) {
+    const double cycles = *counts[subject.ipc->inputs.back().second];
+    panel.ipc->add(start, sample.time_ns, *ipc, cycles / seconds_of(sample));
   }
 }
 

@@ -168,12 +168,19 @@ bool SubjectSummary::idle() const {
          std::ranges::all_of(waits, [](const EventSummary& series) { return series.total == 0; });
 }
 
+std::optional<double> SubjectSummary::value_of(const Figure& figure) const {
+  const EventSummary& first = events[figure.event()];
+  std::vector<std::optional<double>> totals;
+  for (const EventSummary& event : events) {
+    // Totals over different spans have no ratio.
+    const bool comparable = event.samples > 0 && event.samples == first.samples;
+    totals.push_back(comparable ? std::optional{static_cast<double>(event.total)} : std::nullopt);
+  }
+  return figure.value(totals, first.seconds);
+}
+
 std::optional<double> SubjectSummary::instructions_per_cycle() const {
-  if (!ipc || !ipc->denominator) return std::nullopt;
-  const EventSummary& instructions = events[ipc->numerator];
-  const EventSummary& cycles = events[*ipc->denominator];
-  if (instructions.samples != cycles.samples) return std::nullopt;
-  return ipc->value(static_cast<double>(instructions.total), static_cast<double>(cycles.total));
+  return ipc ? value_of(*ipc) : std::nullopt;
 }
 
 std::optional<std::size_t> CaptureSummary::place_of(const Sample& sample) const {

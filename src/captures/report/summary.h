@@ -66,6 +66,8 @@ struct SubjectSummary {
   [[nodiscard]] std::vector<const EventSummary*> shown() const;
   /// Every event was measured throughout and counted nothing, and nothing waited.
   [[nodiscard]] bool idle() const;
+  /// Over all its samples.
+  [[nodiscard]] std::optional<double> value_of(const Figure& figure) const;
   [[nodiscard]] std::optional<double> instructions_per_cycle() const;
 };
 

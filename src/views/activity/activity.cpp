@@ -9,7 +9,7 @@
 namespace pmu {
 namespace {
 
-using Growth = std::vector<std::optional<double>>;
+using Rates = std::vector<std::optional<double>>;
 
 bool names_a_workload(const std::string& kind) {
   return kind == "container" || kind == "job" || kind == "service" || kind == "vm";
@@ -28,16 +28,16 @@ bool is_workload(const Tally& tally, const std::string& id, const std::string& k
 }
 
 /// `earlier` has each event's position in `before`.
-Growth growth_of(const CgroupTally& before, const CgroupTally& after,
-                 const std::vector<std::size_t>& earlier) {
-  Growth growth(earlier.size());
+Rates rates_of(const CgroupTally& before, const CgroupTally& after,
+               const std::vector<std::size_t>& earlier, double seconds) {
+  Rates rates(earlier.size());
   for (std::size_t event = 0; event < after.totals.size(); ++event) {
     if (earlier[event] >= before.totals.size()) continue;
     const auto& from = before.totals[earlier[event]];
     const auto& to = after.totals[event];
-    if (from && to && *to >= *from) growth[event] = static_cast<double>(*to - *from);
+    if (from && to && *to >= *from) rates[event] = static_cast<double>(*to - *from) / seconds;
   }
-  return growth;
+  return rates;
 }
 
 std::vector<Figure> figures_of(const Tally& tally) {
@@ -61,12 +61,6 @@ std::optional<double> level_of(const CgroupTally& cgroup, std::size_t event) {
   return level ? std::optional{static_cast<double>(*level)} : std::nullopt;
 }
 
-std::optional<double> value_of_figure(const Figure& figure, const Growth& growth, double seconds) {
-  const auto numerator = growth[figure.numerator];
-  const double denominator = figure.denominator ? growth[*figure.denominator].value_or(0) : seconds;
-  return numerator ? figure.value(*numerator, denominator) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<std::size_t> Activity::find_figure(std::string_view name) const {
@@ -87,6 +81,7 @@ Activity activity_between(const Tally& before, const Tally& after) {
     activity.figures.push_back(
         {.key = std::string{kWaitKey}, .title = "WAIT", .kind = Figure::Kind::kNumber});
   }
+  const double seconds = to_seconds(activity.interval);
   auto waits = waiting_between(before, after);
   std::vector<std::size_t> earlier;
   earlier.reserve(after.events.size());
@@ -103,12 +98,11 @@ Activity activity_between(const Tally& before, const Tally& after) {
     const auto then = before.cgroups.find(id);
     const bool comparable =
         then != before.cgroups.end() && before.process_start == after.process_start;
-    const Growth growth =
-        comparable ? growth_of(then->second, cgroup, earlier) : Growth(earlier.size());
+    const Rates rates = comparable && seconds > 0 ? rates_of(then->second, cgroup, earlier, seconds)
+                                                  : Rates(earlier.size());
     for (const Figure& figure : activity.event_figures()) {
-      row.values.push_back(figure.kind == Figure::Kind::kLevel
-                               ? level_of(cgroup, figure.numerator)
-                               : value_of_figure(figure, growth, to_seconds(activity.interval)));
+      row.values.push_back(figure.kind == Figure::Kind::kLevel ? level_of(cgroup, figure.event())
+                                                               : figure.value(rates, 1));
     }
     if (activity.has_waits) row.values.emplace_back();
     if (const auto waiting = waits.find(id); waiting != waits.end()) {
