@@ -17,7 +17,7 @@ install(FILES deploy/systemd/environment DESTINATION /etc/default RENAME pmu-exp
 
 # The RPM and the tarball bring the libraries that other distributions lack, or have in other
 # versions. The C and C++ runtimes, zlib and OpenSSL stay the system's.
-set(bundled "^lib(bpf|crypt|elf|fmt|isal|ncursesw|nghttp2|pfm|prometheus-cpp-core|re2|spdlog|tinfo|yaml-cpp)[.]so")
+set(bundled "^lib(bpf|crypt|elf|fmt|isal|mnl|ncursesw|nghttp2|pfm|prometheus-cpp-core|re2|spdlog|tinfo|yaml-cpp)[.]so")
 install(CODE "
   set(root \$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX})
   execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/copy-libraries\" \"$<TARGET_FILE:pmu-exporter>\"

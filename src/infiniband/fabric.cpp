@@ -8,41 +8,14 @@
 
 #include "base/os/directory.h"
 #include "base/os/files.h"
+#include "infiniband/adapter_history.h"
 
 namespace pmu {
 namespace {
 
-/// What the earlier reads of one device name have left. A series is known by that name.
-class History {
- public:
-  std::shared_ptr<const Adapter> read(const std::string& root, const std::string& name,
-                                      Depth depth) {
-    auto adapter = read_adapter(root, name, depth, memory_);
-    if (!adapter) return nullptr;
-    for (Port& port : adapter->ports) {
-      for (std::size_t direction = 0; direction < kDirections.size(); ++direction) {
-        auto& [meter, inode] = meters_[port.number][direction];
-        port.traffic[direction] =
-            meter.add(port.bytes[direction], port.rate_bytes_per_second, inode == adapter->inode);
-        if (port.bytes[direction]) inode = adapter->inode;
-      }
-    }
-    return std::make_shared<const Adapter>(*std::move(adapter));
-  }
-
- private:
-  struct Meter {
-    ByteMeter bytes;
-    std::uint64_t inode = 0;
-  };
-
-  AdapterMemory memory_;
-  std::map<std::string, std::array<Meter, kDirections.size()>> meters_;
-};
-
 class Histories {
  public:
-  std::shared_ptr<History> of(const std::string& name) {
+  std::shared_ptr<AdapterHistory> of(const std::string& name) {
     // Long enough for a total to outlast a driver's reload.
     constexpr std::chrono::hours kMemory{1};
     const std::lock_guard lock{mutex_};
@@ -62,7 +35,7 @@ class Histories {
 
  private:
   struct Entry {
-    std::shared_ptr<History> history = std::make_shared<History>();
+    std::shared_ptr<AdapterHistory> history = std::make_shared<AdapterHistory>();
     Instant seen;
   };
 

@@ -36,6 +36,8 @@ class Fabric {
   /// Reads the devices that `only` names, or all if it is empty. Having no adapter is no error.
   Result<FabricReading> read(Depth depth, Instant deadline, std::span<const std::string> only = {});
 
+  [[nodiscard]] const Filter& devices() const { return devices_; }
+
  private:
   std::string root_;
   Filter devices_;

@@ -5,7 +5,9 @@
 
 #include "app/cli/commands.h"
 #include "app/diagnosis/findings.h"
+#include "app/diagnosis/rdma_findings.h"
 #include "app/diagnosis/resctrl_finding.h"
+#include "exposition/collectors/rdma/rdma_collector.h"
 #include "exposition/collectors/resctrl/resctrl_collector.h"
 
 namespace pmu {
@@ -119,6 +121,7 @@ class CheckCommand final : public Command {
     std::vector<Finding> findings = judge(host, forecast);
     if (settings.collectors.is_on(kResctrlCollector))
       findings.push_back(judge_resctrl(settings.host));
+    add_rdma_finding(findings, settings.host.paths, settings.collectors.is_on(kRdmaCollector));
 
     if (json_) {
       print_json(to_json(host, forecast, findings));

@@ -31,9 +31,10 @@ CapabilitySet needed_capabilities(CapabilitySet held, Duties duties) {
   CapabilitySet needed;
   needed.set(CAP_PERFMON).set(CAP_BPF).set(CAP_DAC_READ_SEARCH);
   // Each of these two also stands in for the narrower ones.
-  needed[CAP_SYS_ADMIN] = duties.paranoid || !held[CAP_PERFMON] || !held[CAP_BPF];
+  needed[CAP_SYS_ADMIN] =
+      duties.paranoid || duties.enters_namespaces || !held[CAP_PERFMON] || !held[CAP_BPF];
   needed[CAP_DAC_OVERRIDE] = duties.writes_for_others || !held[CAP_DAC_READ_SEARCH];
-  needed[CAP_SYS_PTRACE] = duties.reads_environments;
+  needed[CAP_SYS_PTRACE] = duties.reads_environments || duties.enters_namespaces;
   return needed & held;
 }
 

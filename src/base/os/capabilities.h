@@ -17,6 +17,8 @@ struct Duties {
   /// It may write a file, or connect to a socket, that is another user's.
   bool writes_for_others = true;
   bool reads_environments = false;
+  /// The network namespaces of other processes.
+  bool enters_namespaces = false;
 };
 
 /// Those of `held` that it still needs: a reload, a new CPU and a capture open counters and load

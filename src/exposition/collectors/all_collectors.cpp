@@ -1,6 +1,7 @@
 #include "exposition/collectors/collector_list.h"
 #include "exposition/collectors/core/core_collector.h"
 #include "exposition/collectors/infiniband/infiniband_collector.h"
+#include "exposition/collectors/rdma/rdma_collector.h"
 #include "exposition/collectors/resctrl/resctrl_collector.h"
 #include "exposition/collectors/scheduler/scheduler_collector.h"
 #include "exposition/collectors/uncore/uncore_collector.h"
@@ -17,6 +18,8 @@ CollectorList all_collectors() {
       {kResctrlCollector, "Cache and memory traffic for each workload; writes to the host", !kOn,
        make_resctrl_collector()},
       {kInfinibandCollector, "Port counters", kOn, make_infiniband_collector()},
+      {kRdmaCollector, "RDMA devices, objects and counters of each workload", !kOn,
+       make_rdma_collector()},
   }};
 }
 

@@ -4,6 +4,12 @@
 
 namespace pmu {
 
+Instant ScrapeContext::device_deadline() const {
+  // Within Prometheus's default timeout.
+  constexpr std::chrono::seconds kLongestRead{8};
+  return deadline_ == Instant::max() ? start_ + kLongestRead : deadline_;
+}
+
 const std::shared_ptr<const Snapshot>& ScrapeContext::snapshot() {
   if (const PendingSnapshot pending = std::exchange(pending_, {});
       pending.valid() &&

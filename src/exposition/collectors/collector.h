@@ -9,6 +9,7 @@
 #include "cgroups/directory/directory.h"
 #include "counting/monitor/snapshot.h"
 #include "counting/settings/settings.h"
+#include "exposition/collectors/owned_adapters.h"
 #include "exposition/series/series_sink.h"
 #include "infiniband/fabric.h"
 
@@ -24,6 +25,8 @@ class ScrapeContext {
 
   /// What is not read by then is left out. `Instant::max()` if the client has set no timeout.
   [[nodiscard]] Instant deadline() const { return deadline_; }
+  /// For reads that may hang in firmware, and so need one even where the client has set none.
+  [[nodiscard]] Instant device_deadline() const;
   [[nodiscard]] Duration elapsed() const { return Clock::now() - start_; }
   [[nodiscard]] Fabric& fabric() const { return fabric_; }
   /// The scrape's one read of the perf counters. Null, for every caller, if it missed the deadline.
@@ -31,10 +34,16 @@ class ScrapeContext {
   /// For each row of the snapshot's cgroups, which it must have.
   const std::vector<Labels>& cgroup_labels();
 
+  /// Several collectors have adapters, and a family is begun only once. So the scraper writes
+  /// `pmu_infiniband_*` for all of them.
+  void add_adapters(OwnedAdapters adapters) { adapters_.push_back(std::move(adapters)); }
+  [[nodiscard]] std::span<const OwnedAdapters> adapters() const { return adapters_; }
+
  private:
   PendingSnapshot pending_;
   std::shared_ptr<const Snapshot> snapshot_;
   std::vector<Labels> cgroup_labels_;
+  std::vector<OwnedAdapters> adapters_;
   Fabric& fabric_;
   Instant deadline_;
   Instant start_ = Clock::now();
@@ -52,6 +61,8 @@ struct SourceStatus {
   std::string event;
   /// Empty while it is read.
   std::optional<Error> problem;
+  /// `hung` or `deadline`, in place of the problem's own reason.
+  std::string_view unread_reason;
 };
 
 struct CollectorOutcome {

@@ -78,12 +78,14 @@ void describe_hook(OwnMetrics& metrics, const HookStatistics& hook) {
 }  // namespace
 
 void describe_event(OwnMetrics& metrics, std::string_view scope, const std::string& event,
-                    const std::string& profile, const std::optional<Error>& problem) {
+                    const std::string& profile, const std::optional<Error>& problem,
+                    std::string_view reason) {
+  if (problem && reason.empty()) reason = name_of(problem->reason);
   metrics.set(kEventUp,
               {{"scope", std::string{scope}},
                {"event", event},
                {"profile", profile},
-               {"reason", std::string{problem ? name_of(problem->reason) : ""}}},
+               {"reason", std::string{reason}}},
               problem ? 0 : 1);
 }
 

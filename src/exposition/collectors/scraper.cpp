@@ -2,6 +2,7 @@
 
 #include "exposition/collectors/cpu_series.h"
 #include "exposition/collectors/exporter_series.h"
+#include "exposition/collectors/infiniband/infiniband_series.h"
 
 namespace pmu {
 
@@ -39,12 +40,13 @@ std::shared_ptr<const Snapshot> Scraper::scrape(const CollectorList& wanted, Ser
       if (!entry.on || (entry.scope != nullptr) != shows_snapshot) continue;
       const CollectorOutcome outcome = entry.collector->collect(context, sink);
       describe_collector(own, std::string{entry.name}, outcome.success, outcome.duration);
-      for (const auto& [event, problem] : outcome.sources) {
-        describe_event(own, entry.name, event, "", problem);
+      for (const auto& [event, problem, unread_reason] : outcome.sources) {
+        describe_event(own, entry.name, event, "", problem, unread_reason);
       }
       log_if_new(entry.name, outcome.problem);
     }
   }
+  if (!context.adapters().empty()) write_infiniband_series(sink, context.adapters());
   if (const auto& snapshot = context.snapshot()) {
     describe_counting(own, *snapshot);
   } else {

@@ -1,6 +1,5 @@
 #include "exposition/collectors/infiniband/infiniband_collector.h"
 
-#include "exposition/collectors/infiniband/infiniband_series.h"
 #include "exposition/collectors/infiniband/netdev_series.h"
 #include "exposition/collectors/infiniband/node_infiniband_series.h"
 
@@ -17,16 +16,12 @@ class InfinibandCollector final : public Collector {
   }
 
   CollectorOutcome collect(ScrapeContext& scrape, SeriesSink& sink) override {
-    // Within Prometheus's default timeout, for a client that does not say its own.
-    constexpr std::chrono::seconds kLongestRead{8};
     const Instant start = Clock::now();
-    const Instant deadline =
-        scrape.deadline() == Instant::max() ? start + kLongestRead : scrape.deadline();
-    const auto reading =
-        scrape.fabric().read(netdev_ ? Depth::kEverything : Depth::kSysfs, deadline);
+    const auto reading = scrape.fabric().read(netdev_ ? Depth::kEverything : Depth::kSysfs,
+                                              scrape.device_deadline());
     const Duration duration = Clock::now() - start;
     if (!reading) return {false, duration, reading.error()};
-    write_infiniband_series(sink, *reading);
+    scrape.add_adapters({.reading = *reading});
     if (netdev_) write_netdev_series(sink, reading->adapters);
     if (node_metrics_) write_node_infiniband_series(sink, reading->adapters);
     return {reading->unread.empty(), duration, reading->problem()};

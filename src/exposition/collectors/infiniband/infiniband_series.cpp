@@ -1,5 +1,7 @@
 #include "exposition/collectors/infiniband/infiniband_series.h"
 
+#include <algorithm>
+#include <iterator>
 #include <unordered_map>
 
 #include "exposition/collectors/infiniband/labelled_ports.h"
@@ -29,7 +31,7 @@ void write_bytes(SeriesSink& sink, std::span<const LabelledPort> ports) {
   }
 }
 
-void write_hw_counters(SeriesSink& sink, const FabricReading& reading,
+void write_hw_counters(SeriesSink& sink, std::span<const OwnedAdapters> groups,
                        std::span<const LabelledPort> ports) {
   sink.begin(kHwCounter);
   std::unordered_map<std::string_view, Labels> by_file;
@@ -40,7 +42,13 @@ void write_hw_counters(SeriesSink& sink, const FabricReading& reading,
       sink.sample(entry->second, owner, value);
     }
   };
-  for (const auto& adapter : reading.adapters) write({{"device", adapter->name}}, adapter->hw);
+  for (const auto& [owner, reading] : groups) {
+    for (const auto& adapter : reading.adapters) {
+      Labels labels = owner;
+      labels.add("device", adapter->name);
+      write(labels, adapter->hw);
+    }
+  }
   for (const auto& [labels, port] : ports) write(labels, port->hw);
 }
 
@@ -57,7 +65,7 @@ void write_saturation(SeriesSink& sink, std::span<const LabelledPort> ports) {
   }
 }
 
-void write_port_info(SeriesSink& sink, const Adapter& adapter) {
+void write_port_info(SeriesSink& sink, const Labels& owner, const Adapter& adapter) {
   const std::string numa_node = adapter.numa_node ? std::to_string(*adapter.numa_node) : "";
   for (const Port& port : adapter.ports) {
     sink.sample({{"device", adapter.name},
@@ -68,22 +76,29 @@ void write_port_info(SeriesSink& sink, const Adapter& adapter) {
                  {"pci", adapter.pci},
                  {"port", port.number},
                  {"port_guid", port.guid}},
-                {}, 1.0);
+                owner, 1.0);
   }
 }
 
 }  // namespace
 
-void write_infiniband_series(SeriesSink& sink, const FabricReading& reading) {
-  const std::vector<LabelledPort> ports = label_ports(reading.adapters);
+void write_infiniband_series(SeriesSink& sink, std::span<const OwnedAdapters> groups) {
+  std::vector<LabelledPort> ports;
+  for (const auto& [owner, reading] : groups) {
+    std::ranges::move(label_ports(reading.adapters, owner), std::back_inserter(ports));
+  }
   write_bytes(sink, ports);
-  write_hw_counters(sink, reading, ports);
+  write_hw_counters(sink, groups, ports);
   write_saturation(sink, ports);
   sink.begin(kPortInfo);
-  for (const auto& adapter : reading.adapters) write_port_info(sink, *adapter);
+  for (const auto& [owner, reading] : groups) {
+    for (const auto& adapter : reading.adapters) write_port_info(sink, owner, *adapter);
+  }
   sink.begin(kUnreadDevice);
-  for (const auto& [device, reason] : reading.unread) {
-    sink.sample({{"device", device}, {"reason", reason}}, {}, 1.0);
+  for (const auto& [owner, reading] : groups) {
+    for (const auto& [device, reason] : reading.unread) {
+      sink.sample({{"device", device}, {"reason", reason}}, owner, 1.0);
+    }
   }
 }
 

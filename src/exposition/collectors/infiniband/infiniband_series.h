@@ -1,11 +1,13 @@
 #pragma once
 
+#include <span>
+
+#include "exposition/collectors/owned_adapters.h"
 #include "exposition/series/series_sink.h"
-#include "infiniband/fabric.h"
 
 namespace pmu {
 
 /// The `pmu_infiniband_*` families, and which devices are missing from them.
-void write_infiniband_series(SeriesSink& sink, const FabricReading& reading);
+void write_infiniband_series(SeriesSink& sink, std::span<const OwnedAdapters> groups);
 
 }  // namespace pmu

@@ -15,11 +15,13 @@ struct LabelledPort {
 };
 
 inline std::vector<LabelledPort> label_ports(
-    std::span<const std::shared_ptr<const Adapter>> adapters) {
+    std::span<const std::shared_ptr<const Adapter>> adapters, const Labels& owner = {}) {
   std::vector<LabelledPort> ports;
   for (const auto& adapter : adapters) {
     for (const Port& port : adapter->ports) {
-      ports.push_back({{{"device", adapter->name}, {"port", port.number}}, &port});
+      ports.push_back({owner, &port});
+      ports.back().labels.add("device", adapter->name);
+      ports.back().labels.add("port", port.number);
     }
   }
   return ports;
