@@ -1,27 +1,10 @@
-#include "base/numbers.h"
-#include "base/text.h"
 #include "guest/guest.h"
+#include "guest/rdma_tools.h"
 
 namespace pmu::test {
 namespace {
 
 using X86Rdma = InGuest;
-
-void must_run(const std::string& command) {
-  const Outcome outcome = run({"sh", "-c", command});
-  if (outcome.status != 0) throw std::runtime_error{command + ": " + outcome.out + outcome.err};
-}
-
-/// `link rxe0/1 sent_pkts 0 rcvd_pkts 0 ...`
-std::map<std::string, double> rdma_statistic() {
-  const std::string output = run({"rdma", "statistic", "show", "link", "rxe0/1"}).out;
-  const auto fields = words(output);
-  std::map<std::string, double> counters;
-  for (std::size_t i = 2; i + 1 < fields.size(); i += 2) {
-    counters[std::string{fields[i]}] = parse_real(fields[i + 1]).value();
-  }
-  return counters;
-}
 
 TEST_F(X86Rdma, CountsRealTrafficAsRdmaStatisticDoes) {
   const Exporter exporter{{.flags = {"--no-collector.core", "--no-collector.uncore"}}};

@@ -22,5 +22,11 @@ TEST(Capabilities, AWideOneIsKeptOnlyWhereNoNarrowOneDoes) {
   EXPECT_EQ(kept({}, true, true), "none");
 }
 
+TEST(Capabilities, EnteringNamespacesKeepsTwoMore) {
+  const Duties duties{.paranoid = false, .writes_for_others = false, .enters_namespaces = true};
+  EXPECT_EQ(capability_names(needed_capabilities(CapabilitySet{}.set(), duties)),
+            "CAP_PERFMON CAP_BPF CAP_SYS_ADMIN CAP_DAC_READ_SEARCH CAP_SYS_PTRACE");
+}
+
 }  // namespace
 }  // namespace pmu::test

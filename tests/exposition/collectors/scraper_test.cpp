@@ -100,7 +100,8 @@ TEST(CollectorList, AChoiceSwitchesNothingOnAndAsksOnlyForItsOwnCounters) {
   EXPECT_TRUE(chosen.is_on("infiniband"));
   EXPECT_FALSE(chosen.only({"core"}).is_on("core"));
   EXPECT_TRUE(chosen.check_name("core"));
-  EXPECT_EQ(chosen.check_name("cpu").error().remedy, "use core, scheduler, uncore or infiniband");
+  EXPECT_EQ(chosen.check_name("cpu").error().remedy,
+            "use core, scheduler, uncore, resctrl, infiniband or rdma");
 }
 
 }  // namespace
