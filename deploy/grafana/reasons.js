@@ -13,6 +13,7 @@ const FAMILIES = { pmu_memory_traffic_bytes_total: 'memory-read', pmu_energy_jou
 const COLLECTED = {
   container_llc_occupancy_bytes: 'llc_occupancy',
   container_memory_bandwidth_bytes: 'mbm_total_bytes',
+  pmu_infiniband_bytes_total: 'namespaces',
   pmu_rdma_objects: 'objects',
   pmu_rdma_counter_total: 'counter-sets',
 };
@@ -30,6 +31,8 @@ export const REMEDIES = Object.fromEntries(
     reads_zero: 'it stays 0, as when the hypervisor hides it',
     descriptor_limit: 'raise the limit, or use the shared engine',
     paused: 'the pause file exists',
+    hung: 'an RDMA device does not answer',
+    deadline: 'raise the scrape timeout, or exclude RDMA devices',
     not_configured: 'add the profile to the config',
     no_scheduler: 'the scheduler collector is off, or the exporter is too old to have it',
     scrape_failed: 'the exporter does not answer',
