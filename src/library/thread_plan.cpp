@@ -6,6 +6,7 @@
 
 #include "perf/counters/attributes.h"
 #include "perf/counters/counter_group.h"
+#include "perf/events/host_names.h"
 #include "perf/events/modifiers.h"
 #include "perf/events/plan.h"
 
@@ -21,7 +22,7 @@ Error bad_argument(const std::string& label, std::string cause, std::string reme
 
 perf_event_attr to_attributes(const EventSpec& spec, bool levels_are_given) {
   perf_event_attr attributes = attributes_of(spec);
-  if (!levels_are_given && !spec.exclude.user && !spec.exclude.kernel &&
+  if (!levels_are_given && !spec.exclude.user && !spec.exclude.kernel && !spec.exclude.hypervisor &&
       !occurs_only_in_kernel(attributes)) {
     attributes.exclude_kernel = true;
     attributes.exclude_hv = true;
@@ -59,8 +60,9 @@ Result<> add_named(ThreadPlan& plan, const Catalog& catalog, const GroupRequest&
     for (const GroupMember& member : group.members) {
       const EventRequest& event = request.events[member.event];
       const std::size_t index = std::ranges::find(plan.labels, event.label) - plan.labels.begin();
-      const auto attributes =
-          to_attributes(member.spec, include_kernel || names_a_level(event.name.modifiers));
+      const bool has_level = names_a_level(disambiguate(catalog, event.name).modifiers);
+      perf_event_attr attributes = to_attributes(member.spec, include_kernel || has_level);
+      if (members.empty()) lead(attributes, group.members);
       members.push_back({index, Event{event.label, attributes}, member.auxiliary});
     }
   }
@@ -75,6 +77,9 @@ Result<std::vector<EventRequest>> parse_events(ThreadPlan& plan, std::span<const
     if (event.raw().empty()) {
       auto name = parse_event_name(event.name());
       if (!name) return bad_argument(label, name.error().cause, name.error().remedy);
+      if (is_tracepoint_pattern(*name)) {
+        return bad_argument(label, "a pattern stands for several events", "name each of them");
+      }
       label = name->label(Scope::kCore);
       named.push_back({.label = label, .name = *std::move(name)});
     }

@@ -50,7 +50,7 @@ class RecordCommand final : public Command {
   }
 
   Result<> compose(const Invocation& invocation) {
-    const auto body = make_record_body(choices_, invocation.config_file);
+    const auto body = make_record_body(choices_, invocation.config_file, invocation.exporter.host);
     PMU_TRY(body);
     auto request = parse_capture_request(body->json);
     if (!request) {

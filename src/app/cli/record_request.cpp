@@ -10,6 +10,7 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "captures/session/documents.h"
+#include "perf/events/event_list.h"
 
 namespace pmu {
 namespace {
@@ -48,20 +49,31 @@ std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) 
   return items;
 }
 
-/// A comma between slashes belongs to its event's terms: `cpu/event=0xd1,umask=0x20/`.
-std::vector<std::string> split_events(const std::vector<std::string>& lists) {
-  std::vector<std::string> events;
-  bool in_terms = false;
-  for (const std::string& piece : split_at_commas(lists)) {
-    if (in_terms) {
-      events.back() += ',' + piece;
-    } else {
-      events.push_back(piece);
+/// Writes groups as lists, which an exporter of an earlier release takes too. A text that does not
+/// parse may be a custom event's name, so it goes on as it is.
+void add_groups(nlohmann::json& body, const std::string& text, Scope scope,
+                const Result<std::vector<GroupRequest>>& groups) {
+  if (!groups) return body[name_of(scope)]["events"].push_back(text);
+  for (const GroupRequest& group : *groups) {
+    nlohmann::json entry = to_event_list(group);
+    if (group.events.size() > 1 && !group.weak) {
+      entry = nlohmann::json::array();
+      for (const EventRequest& event : group.events) entry.push_back(event.name.text);
     }
-    in_terms =
-        std::ranges::count(events.back(), '/') == 1 && events.back().find('=') != std::string::npos;
+    body[name_of(group.scope)]["events"].push_back(std::move(entry));
   }
-  return events;
+}
+
+void add_events(nlohmann::json& body, const RecordChoices& choices, const HostSettings& host) {
+  for (const std::string& text : choices.uncore_events) {
+    add_groups(body, text, Scope::kUncore, parse_event_list(text, Scope::kUncore));
+  }
+  if (choices.events.empty()) return;
+  const auto topology = read_topology(host.paths.sysfs);
+  const Catalog catalog = read_catalog(host.paths, host.cpuid, topology ? *topology : Topology{});
+  for (const std::string& text : choices.events) {
+    add_groups(body, text, Scope::kCore, parse_event_list(text, catalog));
+  }
 }
 
 std::string pattern_for_cgroup(std::string_view path) {
@@ -75,16 +87,14 @@ std::string pattern_for_cgroup(std::string_view path) {
   return pattern;
 }
 
-Result<Node> document_of(const RecordChoices& choices) {
+Result<Node> document_of(const RecordChoices& choices, const HostSettings& host) {
   nlohmann::json body{{"mode", "file"}};
   if (!choices.interval.empty()) body["interval"] = choices.interval;
   if (!choices.duration.empty()) body["duration"] = choices.duration;
   if (!choices.split_size.empty()) body["split"]["size"] = choices.split_size;
   if (!choices.split_keep.empty()) body["split"]["keep"] = choices.split_keep;
   if (!choices.profiles.empty()) body["profiles"] = split_at_commas(choices.profiles);
-  if (!choices.events.empty()) body["core"]["events"] = split_events(choices.events);
-  if (!choices.uncore_events.empty())
-    body["uncore"]["events"] = split_events(choices.uncore_events);
+  add_events(body, choices, host);
   if (const auto ports = split_at_commas(choices.ports); !ports.empty()) {
     body["infiniband"]["ports"] = ports.front() == "all" ? std::vector<std::string>{} : ports;
   }
@@ -159,11 +169,12 @@ void RecordChoices::declare(Flags& flags) {
   flags.text("--request", request_file, "A capture's body in YAML or JSON, for all other settings");
 }
 
-Result<RecordBody> make_record_body(const RecordChoices& choices, const std::string& config_file) {
+Result<RecordBody> make_record_body(const RecordChoices& choices, const std::string& config_file,
+                                    const HostSettings& host) {
   auto body = read_config_sections(config_file);
   PMU_TRY(body);
   bool chooses_cgroups = false;
-  for (const auto& layer : {read_settings_file(choices.request_file), document_of(choices)}) {
+  for (const auto& layer : {read_settings_file(choices.request_file), document_of(choices, host)}) {
     PMU_TRY(layer);
     chooses_cgroups |= layer->find("cgroups") != nullptr || layer->find("target") != nullptr;
     merge_layer(*body, *layer);

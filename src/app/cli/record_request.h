@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "counting/settings/settings.h"
 
 namespace pmu {
 
@@ -35,7 +36,9 @@ struct RecordBody {
   bool chooses_cgroups = false;
 };
 
-/// The flags beat the request file, which beats the config file.
-Result<RecordBody> make_record_body(const RecordChoices& choices, const std::string& config_file);
+/// The flags beat the request file, which beats the config file. `host` tells which of the
+/// events are uncore ones.
+Result<RecordBody> make_record_body(const RecordChoices& choices, const std::string& config_file,
+                                    const HostSettings& host = {});
 
 }  // namespace pmu

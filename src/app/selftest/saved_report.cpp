@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 /// Only what is listed is copied, so that nothing which tells one machine from another is.
 constexpr std::array kDescriptions{
-    "bus/event_source/devices/*/{type,cpus,cpumask,identifier,perf_event_mux_interval_ms}",
+    "bus/event_source/devices/*/{type,alias,cpus,cpumask,identifier,perf_event_mux_interval_ms}",
     "bus/event_source/devices/*/{format,events,caps}/*",
     "devices/system/cpu/{online,possible,isolated,nohz_full,smt/active}",
     "devices/system/cpu/cpu[0-9]*/topology/{physical_package_id,die_id,thread_siblings_list}",

@@ -1,12 +1,17 @@
 #include "counting/config/event_lists.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <tuple>
 
 #include "base/text.h"
 #include "counting/config/custom_events.h"
+#include "perf/events/event_list.h"
+#include "perf/events/modifiers.h"
 #include "perf/events/profiles.h"
+#include "perf/events/terms.h"
 
 namespace pmu {
 namespace {
@@ -19,10 +24,25 @@ struct Entry {
   std::string text;
 };
 
-bool closes_terms(std::string_view text) {
-  const std::size_t slash = text.find('/');
-  return slash != std::string_view::npos &&
-         text.find_first_not_of(":ukh", slash + 1) == std::string_view::npos;
+/// perf's rarer letters could be the name in cAdvisor's `pmu/name`, unless a value was given.
+bool closes_terms(std::string_view first, std::string_view last) {
+  const std::size_t slash = last.find('/');
+  if (slash == std::string_view::npos) return false;
+  const bool has_value = first.find('=') < first.find(':') || last.find('=') < slash;
+  return last.find_first_not_of(":ukh", slash + 1) == std::string_view::npos ||
+         (has_value && are_modifiers(last.substr(last.find_last_of("/:") + 1)) &&
+          last.rfind('/') == slash);
+}
+
+/// YAML reads perf's `{a,b}` as a map without values. This gives the text back.
+std::optional<std::string> group_in_braces(const Node& node) {
+  if (node.kind != Node::Kind::kMap || node.children.empty()) return std::nullopt;
+  std::vector<std::string_view> keys;
+  for (const Node& child : node.children) {
+    if (child.kind != Node::Kind::kNull) return std::nullopt;
+    keys.emplace_back(child.key);
+  }
+  return fmt::format("{{{}}}", fmt::join(keys, ","));
 }
 
 /// In YAML's `[a, b]` form, `cpu/event=0x3c,umask=1/` is cut at its comma. This joins the pieces.
@@ -40,10 +60,19 @@ std::vector<Entry> entries_of(const Field& list) {
     if (!is_plain(i) || slashes(i) != 1) continue;
     std::size_t last = i + 1;
     while (is_plain(last) && slashes(last) == 0) ++last;
-    if (!is_plain(last) || !closes_terms(items[last].node().text)) continue;
+    if (!is_plain(last) || !closes_terms(entry.text, items[last].node().text)) continue;
     while (i < last) entry.text.append(",").append(items[++i].node().text);
   }
   return entries;
+}
+
+bool count_alike(const EventRequest& left, const EventRequest& right) {
+  const auto meaning = [](const EventRequest& event) {
+    std::vector<Term> terms = event.name.terms;
+    std::erase_if(terms, [](const Term& term) { return is_sampling_term(term.key); });
+    return std::tuple{terms, event.name.exclude, event.name.pmu, event.name.cpus, event.custom};
+  };
+  return meaning(left) == meaning(right);
 }
 
 /// Reads the events of one section.
@@ -54,12 +83,24 @@ class SectionReader {
 
   Result<> read_list(const Field& list, Groups& groups) {
     for (const Entry& entry : entries_of(list)) {
-      const bool is_group = entry.field.node().kind == Node::Kind::kList;
+      if (entry.field.node().kind != Node::Kind::kList) {
+        auto listed = read_events(entry);
+        PMU_TRY(listed);
+        std::ranges::move(*listed, std::back_inserter(groups));
+        continue;
+      }
       GroupRequest group{.scope = scope_};
-      for (const Entry& member : is_group ? entries_of(entry.field) : std::vector{entry}) {
-        auto request = read_event(member);
-        PMU_TRY(request);
-        group.events.push_back(*std::move(request));
+      for (const Entry& member : entries_of(entry.field)) {
+        auto listed = read_events(member);
+        PMU_TRY(listed);
+        for (GroupRequest& part : *listed) {
+          if (part.scope != scope_) {
+            groups.push_back(std::move(part));
+            continue;
+          }
+          std::ranges::move(part.events, std::back_inserter(group.events));
+          group.weak |= part.weak;
+        }
       }
       if (!group.events.empty()) groups.push_back(std::move(group));
     }
@@ -73,45 +114,59 @@ class SectionReader {
   }
 
  private:
-  Result<EventRequest> read_event(const Entry& entry) {
-    if (entry.field.node().kind != Node::Kind::kScalar) {
+  Result<Groups> read_events(const Entry& entry) {
+    const auto in_braces = group_in_braces(entry.field.node());
+    if (entry.field.node().kind != Node::Kind::kScalar && !in_braces) {
       return entry.field.error("expected an event's name",
                                "write a name or one list of names, with no space after a colon");
     }
-    if (++event_count_ > kMaxEvents) {
-      return entry.field.error(fmt::format("more events than the limit of {}", kMaxEvents),
-                               "list fewer");
+    auto groups = to_groups(in_braces.value_or(entry.text));
+    if (!groups) return entry.field.error(groups.error());
+    for (GroupRequest& group : *groups) {
+      for (EventRequest& event : group.events) {
+        use_custom(event);
+        PMU_TRY(enrol(entry.field, event));
+      }
     }
-    auto request = to_request(entry.text);
-    if (!request) return entry.field.error(request.error());
-
-    // Uncore events of different PMUs may share a label: their series differ in `pmu`.
-    const std::string pmu = scope_ == Scope::kUncore ? request->name.pmu : "";
-    const EventRequest& first =
-        by_label_.try_emplace({pmu, request->label}, *request).first->second;
-    if (first.name.terms != request->name.terms || first.name.exclude != request->name.exclude ||
-        first.name.pmu != request->name.pmu || first.custom != request->custom) {
-      return entry.field.error(fmt::format("{} already names {}", first.label, first.name.text),
-                               "give each event a name of its own");
-    }
-    return request;
+    return groups;
   }
 
-  Result<EventRequest> to_request(const std::string& text) {
+  [[nodiscard]] Result<Groups> to_groups(const std::string& text) const {
     // A custom event's name is free text, so it is looked up before it is parsed.
-    if (const auto custom = custom_.find(text); custom != custom_.end()) {
-      custom->second.used = true;
-      return custom->second.request;
+    if (!custom_.contains(text)) return parse_event_list(text, scope_);
+    return Groups{{.scope = scope_, .events = {{.name = {.text = text}}}}};
+  }
+
+  void use_custom(EventRequest& event) {
+    if (const auto whole = custom_.find(event.name.text); whole != custom_.end()) {
+      whole->second.used = true;
+      event = whole->second.request;
+    } else if (event.name.pmu.empty()) {
+      // The letters that a unit mask could be spelled with are still in the name.
+      const std::string& word = event.name.terms[0].key;
+      const std::size_t colon = word.rfind(':');
+      const bool has_letters = !custom_.contains(word) && colon != std::string::npos &&
+                               are_modifiers(word.substr(colon + 1));
+      const auto modified = custom_.find(has_letters ? word.substr(0, colon) : word);
+      if (modified == custom_.end()) return;
+      if (has_letters) event.name.modifiers += word.substr(colon + 1);
+      modified->second.used = true;
+      event.custom = modified->second.request.custom;
     }
-    const auto name = parse_event_name(text);
-    PMU_TRY(name);
-    EventRequest request{.label = name->label(scope_), .name = *name};
-    if (const auto custom = custom_.find(name->terms[0].key);
-        custom != custom_.end() && name->pmu.empty()) {
-      custom->second.used = true;
-      request.custom = custom->second.request.custom;
+  }
+
+  Result<> enrol(const Field& field, const EventRequest& event) {
+    if (++event_count_ > kMaxEvents) {
+      return field.error(fmt::format("more events than the limit of {}", kMaxEvents), "list fewer");
     }
-    return request;
+    // Uncore events of different PMUs may share a label: their series differ in `pmu`.
+    const std::string pmu = scope_ == Scope::kUncore ? event.name.pmu : "";
+    const EventRequest& first = by_label_.try_emplace({pmu, event.label}, event).first->second;
+    if (!count_alike(first, event)) {
+      return field.error(fmt::format("{} already names {}", first.label, first.name.text),
+                         "give each event a name of its own");
+    }
+    return {};
   }
 
   Scope scope_;

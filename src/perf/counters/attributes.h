@@ -2,7 +2,9 @@
 
 #include <linux/perf_event.h>
 
-#include "perf/events/event_spec.h"
+#include <span>
+
+#include "perf/events/plan.h"
 
 namespace pmu {
 
@@ -19,7 +21,17 @@ inline perf_event_attr attributes_of(const EventSpec& spec) {
   attributes.exclude_hv = spec.exclude.hypervisor;
   attributes.exclude_host = spec.exclude.host;
   attributes.exclude_guest = spec.exclude.guest;
+  attributes.exclude_idle = spec.exclude.idle;
+  attributes.bp_type = spec.breakpoint_type;
   return attributes;
+}
+
+/// The kernel takes these from a group's leader alone, so it asks for what any member wants.
+inline void lead(perf_event_attr& leader, std::span<const GroupMember> members) {
+  for (const GroupMember& member : members) {
+    if (member.spec.pinned) leader.pinned = true;
+    if (member.spec.exclusive) leader.exclusive = true;
+  }
 }
 
 }  // namespace pmu

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "perf/counters/attributes.h"
 #include "perf/scaling/odometer.h"
@@ -18,8 +19,7 @@ constexpr std::size_t kEnabledWord = 1;
 constexpr std::size_t kRunningWord = 2;
 constexpr std::size_t kHeaderWords = 3;
 
-int open_event(const EventSpec& spec, Target target, int leader) {
-  perf_event_attr attributes = attributes_of(spec);
+int open_event(perf_event_attr attributes, Target target, int leader) {
   attributes.read_format =
       PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   // Members follow their leader. Opening them enabled makes the kernel check that the group fits.
@@ -43,11 +43,20 @@ std::optional<Refusal> CounterGroup::open(std::span<const GroupMember> members, 
   std::vector<Fd> opened;
   opened.reserve(members.size());
   for (const GroupMember& member : members) {
-    Fd event{open_event(member.spec, target, opened.empty() ? -1 : opened.front().get())};
+    perf_event_attr attributes = attributes_of(member.spec);
+    if (opened.empty()) {
+      lead(attributes, members);
+      // Each level of nested cgroups takes a counter, and the kernel stops for good a pinned group
+      // that once finds none. How long the cgroup ran meanwhile could not be told.
+      if (target.cgroup >= 0) attributes.pinned = false;
+      pinned_ = attributes.pinned;
+    }
+    Fd event{open_event(attributes, target, opened.empty() ? -1 : opened.front().get())};
     if (!event) return Refusal{.member = opened.size(), .error_number = errno};
     opened.push_back(std::move(event));
   }
   cpu_ = target.cpu;
+  last_read_ = Clock::now();
   takes_turns_ = std::ranges::any_of(members, needs_pmu);
   descriptors_ = std::move(opened);
   previous_.assign(kHeaderWords + size(), 0);
@@ -72,6 +81,16 @@ bool CounterGroup::read_apart(std::span<std::uint64_t> values) const {
   return true;
 }
 
+/// A pinned group that found no counters reads as the end of a file, and its times stand still.
+Interval CounterGroup::restart_pinned(std::span<std::uint64_t> counts, Duration missed) const {
+  ::ioctl(descriptor(0), PERF_EVENT_IOC_ENABLE, PERF_IOC_FLAG_GROUP);
+  std::ranges::fill(counts.first(size()), 0);
+  return {.cpu = cpu_,
+          .enabled = static_cast<std::uint64_t>(missed.count()),
+          .running = 0,
+          .counts = counts.first(size())};
+}
+
 void CounterGroup::stop() const {
   if (size() > 0) ::ioctl(descriptor(0), PERF_EVENT_IOC_DISABLE, PERF_IOC_FLAG_GROUP);
 }
@@ -80,6 +99,11 @@ std::optional<Interval> CounterGroup::read(std::span<std::uint64_t> counts) {
   std::array<std::uint64_t, kHeaderWords + kMaxEvents> reading;
   const std::size_t bytes = std::min(previous_.size(), reading.size()) * sizeof reading[0];
   const ssize_t length = ::read(descriptor(0), reading.data(), bytes);
+  if (pinned_) {
+    const Instant now = Clock::now();
+    const Duration elapsed = now - std::exchange(last_read_, now);
+    if (length == 0) return restart_pinned(counts, elapsed);
+  }
   if (length != static_cast<ssize_t>(bytes) &&
       (length <= 0 || !read_apart(std::span{reading}.subspan(kHeaderWords, size())))) {
     return std::nullopt;

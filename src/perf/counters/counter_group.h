@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/os/fd.h"
 #include "perf/events/plan.h"
 #include "perf/scaling/interval.h"
@@ -46,9 +47,13 @@ class CounterGroup {
 
  private:
   [[nodiscard]] bool read_apart(std::span<std::uint64_t> values) const;
+  [[nodiscard]] Interval restart_pinned(std::span<std::uint64_t> counts, Duration missed) const;
 
   int cpu_ = 0;
   bool takes_turns_ = false;
+  bool pinned_ = false;
+  /// Kept up only for a pinned group.
+  Instant last_read_;
   std::vector<Fd> descriptors_;
   /// The last reading, in the kernel's layout.
   std::vector<std::uint64_t> previous_;

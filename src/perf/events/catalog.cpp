@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "base/os/cpu_identity.h"
 #include "base/os/files.h"
+#include "base/text.h"
 #include "perf/events/event_tables.h"
 #include "perf/events/libpfm_names.h"
 #include "perf/events/tracepoints.h"
@@ -50,6 +51,13 @@ std::string arm_revision(const std::string& sysfs, const std::string& cpuid, int
   return midr ? fmt::format("r{}p{}", *midr >> 20 & 0xf, *midr & 0xf) : "";
 }
 
+auto tracepoints_on_first_use(const HostPaths& paths) {
+  return [paths, names = std::optional<std::vector<std::string>>{}]() mutable {
+    if (!names) names = list_tracepoints(paths);
+    return *names;
+  };
+}
+
 template <typename Source>
 void add_source(Catalog& catalog, const std::shared_ptr<Source>& source) {
   catalog.name_sources.emplace_back(
@@ -65,6 +73,16 @@ bool Catalog::has_cpu_pmu() const {
 
 bool Catalog::has_uncore_pmu() const {
   return std::ranges::any_of(pmus, [](const Pmu& pmu) { return pmu.kind == Pmu::Kind::kUncore; });
+}
+
+std::optional<Alias> Catalog::find_alias(const Pmu& pmu, std::string_view name) const {
+  if (const auto found = pmu.aliases.find(to_lower(name)); found != pmu.aliases.end()) {
+    return found->second;
+  }
+  for (const AliasSource& source : name_sources) {
+    if (auto alias = source(pmu, name)) return alias;
+  }
+  return std::nullopt;
 }
 
 std::vector<DescribedName> Catalog::names_on(const Pmu& pmu) const {
@@ -88,7 +106,8 @@ Catalog read_catalog(const HostPaths& paths, const std::string& cpuid, const Top
                       },
                   .cpuid = model,
                   .smt = read_value(sysfs + "/devices/system/cpu/smt/active") != "0",
-                  .revision = arm_revision(sysfs, cpuid, first_cpu)};
+                  .revision = arm_revision(sysfs, cpuid, first_cpu),
+                  .all_tracepoints = tracepoints_on_first_use(paths)};
   for (Pmu& pmu : catalog.pmus) pmu.cpuid = model;
   if (cpuid.empty() && is_arm_cpuid(model)) identify_arm_cores(catalog, paths);
   if (!catalog.has_cpu_pmu()) catalog.absent_cpu_pmu = architectural_pmu(model);

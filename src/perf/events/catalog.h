@@ -41,9 +41,13 @@ struct Catalog {
   bool smt = true;
   /// An Arm core's variant and revision, `r0p2`, on which its errata depend.
   std::string revision;
+  /// Every tracepoint, as `system:name`.
+  std::function<std::vector<std::string>()> all_tracepoints;
 
   [[nodiscard]] bool has_cpu_pmu() const;
   [[nodiscard]] bool has_uncore_pmu() const;
+  /// What the name stands for on the PMU, by sysfs or else the first source that has it.
+  [[nodiscard]] std::optional<Alias> find_alias(const Pmu& pmu, std::string_view name) const;
   /// The names from sysfs and then from each source. A name may come more than once.
   [[nodiscard]] std::vector<DescribedName> names_on(const Pmu& pmu) const;
 };

@@ -19,13 +19,14 @@ constexpr std::string_view name_of(Scope scope) {
 /// perf_event_attr's config, config1 and config2.
 using ConfigWords = std::array<std::uint64_t, 3>;
 
-/// What an event leaves out: privilege levels, and the host or the virtual machines that it runs.
+/// What an event leaves out: privilege levels, the host or its virtual machines, and the idle task.
 struct Exclusions {
   bool user = false;
   bool kernel = false;
   bool hypervisor = false;
   bool host = false;
   bool guest = false;
+  bool idle = false;
 
   bool operator==(const Exclusions&) const = default;
 };
@@ -43,6 +44,11 @@ struct EventSpec {
   std::string unit;
   /// Core members of one group that share a label are summed into it, each times its weight.
   std::int64_t weight = 1;
+  /// Its group is to be on the PMU at all times; alone there.
+  bool pinned = false;
+  bool exclusive = false;
+  /// The accesses that a breakpoint counts. Its address and length are config1 and config2.
+  std::uint32_t breakpoint_type = 0;
 
   bool operator==(const EventSpec&) const = default;
 };

@@ -72,7 +72,7 @@ constexpr std::array kCaches{
     Spellings{PERF_COUNT_HW_CACHE_LL, "LLC l2 ll", "the last-level cache"},
     Spellings{PERF_COUNT_HW_CACHE_DTLB, "dTLB d-tlb data-tlb", "the data TLB"},
     Spellings{PERF_COUNT_HW_CACHE_ITLB, "iTLB i-tlb instruction-tlb", "the instruction TLB"},
-    Spellings{PERF_COUNT_HW_CACHE_BPU, "branch bpu btb bpc", "the branch predictor"},
+    Spellings{PERF_COUNT_HW_CACHE_BPU, "branch branches bpu btb bpc", "the branch predictor"},
     Spellings{PERF_COUNT_HW_CACHE_NODE, "node", "the local node's memory"},
 };
 
@@ -120,6 +120,7 @@ std::string to_perf_spelling(std::string_view name) {
     return present;
   };
   drop("perf::");
+  drop("perf_raw::");
   if (drop("perf_count_hw_") || drop("perf_count_sw_")) {
     std::ranges::replace(text, '_', '-');
     std::ranges::replace(text, ':', '-');

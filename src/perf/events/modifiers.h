@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/result.h"
@@ -7,9 +8,16 @@
 
 namespace pmu {
 
-/// Whether the text is one or more of perf's letters `u`, `k`, `h`, `H` and `G`. Their case
-/// matters, but `U` and `K`, which perf lacks, stand for `u` and `k`.
+/// Whether the text is one or more of perf's modifiers. Their case matters, but `U` and `K`, which
+/// perf lacks, stand for `u` and `k`.
 bool are_modifiers(std::string_view letters);
+
+/// The error has no `what`.
+Result<> expect_modifiers(std::string_view letters);
+
+/// Takes `:u`, `:uk` or `:u:k` off the end. Other colons belong to the name: `sched:sched_switch`.
+/// So do letters other than `u`, `k`, `h`, `H` and `G`, which may spell a unit mask.
+std::string take_modifiers(std::string_view& text);
 
 /// Whether a privilege level is among the letters.
 bool names_a_level(std::string_view letters);
@@ -18,8 +26,8 @@ bool names_a_level(std::string_view letters);
 /// out the other side. What the letters do not speak of stays as in `exclude`.
 Exclusions apply_modifiers(std::string_view letters, Exclusions exclude = {});
 
-/// Fails where the kernel would open the event, and then count nothing or ignore an exclusion.
-/// The error has no `what`.
-Result<> check_exclusions(const EventSpec& spec, std::string_view cpuid);
+/// Gives the event what the letters ask for. Fails where they need sampling, and where the kernel
+/// would open the event and then count nothing or ignore an exclusion. The error has no `what`.
+Result<> modify(EventSpec& spec, std::string_view letters, std::string_view cpuid);
 
 }  // namespace pmu

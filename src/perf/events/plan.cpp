@@ -6,6 +6,7 @@
 
 #include "perf/events/expansion.h"
 #include "perf/events/generic_events.h"
+#include "perf/events/host_names.h"
 
 namespace pmu {
 namespace {
@@ -71,14 +72,14 @@ class Planner {
  public:
   Planner(const Catalog& catalog, Scope scope) : catalog_(catalog), scope_(scope) {}
 
-  void add(const ResolvedRequest& request, const std::string& profile) {
+  void add(const ResolvedRequest& request, const std::string& profile, bool weak) {
     for (const ResolvedGroup& group : request) {
       for (const ResolvedLabel& wanted : group) enrol(wanted, profile);
     }
     std::set<std::size_t> repeated;
     std::size_t part = index_;
     for (const ResolvedGroup& group : request) {
-      PlannedGroup whole{.request = part++, .may_split = !profile.empty()};
+      PlannedGroup whole{.request = part++, .may_split = weak || !profile.empty()};
       if (whole.request != index_) whole.continues = index_;
       for (const ResolvedLabel& wanted : group) {
         if (!wanted.specs) continue;
@@ -179,14 +180,21 @@ void drop_broken_sums(Plan& plan) {
   }
 }
 
+std::vector<ResolvedRequest> resolve_profile(const Catalog& catalog, const std::string& name,
+                                             std::span<const GroupRequest> requests) {
+  const auto profiles = embedded_profiles();
+  if (!profiles) return {ResolvedRequest{ResolvedGroup{{name, profiles.error()}}}};
+  // On Intel both would want the one counter of slots, and get it half of the time.
+  const bool is_included = std::ranges::any_of(*profiles, [&](const Profile& other) {
+    return other.extends == name &&
+           std::ranges::count(requests, other.name, &GroupRequest::profile) > 0;
+  });
+  const auto profile = std::ranges::find(*profiles, name, &Profile::name);
+  if (profile == profiles->end() || is_included) return {};
+  return expand_profile(catalog, *profile);
+}
+
 std::vector<ResolvedRequest> resolve_group(const Catalog& catalog, const GroupRequest& group) {
-  if (group.events.empty() && !group.profile.empty()) {
-    const auto profiles = embedded_profiles();
-    if (!profiles) return {ResolvedRequest{ResolvedGroup{{group.profile, profiles.error()}}}};
-    const auto profile = std::ranges::find(*profiles, group.profile, &Profile::name);
-    if (profile == profiles->end()) return {};
-    return expand_profile(catalog, *profile);
-  }
   ResolvedGroup resolved;
   for (const EventRequest& event : group.events) {
     resolved.push_back({event.label, resolve(catalog, group.scope, event)});
@@ -218,10 +226,15 @@ void Plan::abandon(const Error& error) {
 
 Plan make_plan(const Catalog& catalog, Scope scope, std::span<const GroupRequest> requests) {
   Planner planner{catalog, scope};
+  std::size_t room = kMaxEvents;
+  for (const GroupRequest& group : requests) room -= std::min(room, group.events.size());
   for (const GroupRequest& group : requests) {
     if (group.scope != scope) continue;
-    for (const ResolvedRequest& request : resolve_group(catalog, group)) {
-      planner.add(request, group.profile);
+    const bool is_profile = group.events.empty() && !group.profile.empty();
+    for (const ResolvedRequest& request :
+         is_profile ? resolve_profile(catalog, group.profile, requests)
+                    : resolve_group(catalog, expand_globs(catalog, group, room))) {
+      planner.add(request, group.profile, group.weak);
     }
   }
   return planner.finish();

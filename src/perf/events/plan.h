@@ -45,7 +45,7 @@ struct PlannedGroup {
   std::vector<GroupMember> members;
   /// Set where the group goes on with what this earlier request began: a sum, or a split group.
   std::optional<std::size_t> continues;
-  /// A profile's group. The user asked for its labels, and not that they be counted together.
+  /// A profile's group, or a weak one. Its labels matter more than that they be counted together.
   bool may_split = false;
 
   /// The request that its labels belong to.

@@ -50,13 +50,20 @@ struct Pmu {
   std::string cpuid;
   /// The operations that an Arm core can issue in a cycle, from `caps/slots`. 0 if it does not say.
   std::uint64_t slots = 0;
+  /// From `alias`: `uncore_cha_0`, where the kernel knows that PMU only as `uncore_type_0_0`.
+  std::string other_name;
 
-  /// `uncore_imc` for `uncore_imc_3`.
+  /// `uncore_imc` for `uncore_imc_3`, and `dwc_rootport` for `dwc_rootport_b00`.
   [[nodiscard]] std::string_view family() const;
-  /// `uncore_imc` and `imc` mean `uncore_imc_3`, but not `uncore_imc_free_running_0`. A `*`
-  /// stands for any text: `hisi_sccl*_ddrc*`.
+  /// `uncore_imc` and `imc` mean `uncore_imc_3`, but not `uncore_imc_free_running_0`. Takes a glob,
+  /// `hisi_sccl*_ddrc*`, and a table's `hisi_sccl,ddrc`, whose parts each have a number.
   [[nodiscard]] bool answers_to(std::string_view wanted) const;
 };
+
+/// Whether it has a `*`, a `?` or a `[`.
+bool is_glob(std::string_view text);
+/// As a shell would match it, but in any letter case.
+bool matches_glob(std::string_view glob, std::string_view text);
 
 /// Every PMU under `sysfs`, by name.
 std::vector<Pmu> read_pmus(const std::string& sysfs);

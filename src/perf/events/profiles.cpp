@@ -1,5 +1,6 @@
 #include "perf/events/profiles.h"
 
+#include <algorithm>
 #include <span>
 
 #include "base/document/document.h"
@@ -62,6 +63,14 @@ Result<Recipe> read_recipe(const Node& node) {
   return recipe;
 }
 
+void extend(Profile& profile, const Profile& base) {
+  profile.extends = base.name;
+  profile.labels.insert(profile.labels.begin(), base.labels.begin(), base.labels.end());
+  profile.never_zero.insert(profile.never_zero.end(), base.never_zero.begin(),
+                            base.never_zero.end());
+  profile.recipes.insert(profile.recipes.end(), base.recipes.begin(), base.recipes.end());
+}
+
 }  // namespace
 
 Result<std::vector<Profile>> embedded_profiles() {
@@ -80,6 +89,13 @@ Result<std::vector<Profile>> embedded_profiles() {
       auto recipe = read_recipe(item);
       PMU_TRY(recipe);
       profile.recipes.push_back(*std::move(recipe));
+    }
+    for (const std::string& name : texts_of(node.find("extends"))) {
+      const auto base = std::ranges::find(profiles, name, &Profile::name);
+      if (base == profiles.end()) {
+        return Error{.reason = Reason::kInvalidInput, .cause = "no earlier profile is " + name};
+      }
+      extend(profile, *base);
     }
     profiles.push_back(std::move(profile));
   }

@@ -38,6 +38,8 @@ struct Profile {
   std::vector<std::string> labels;
   std::vector<std::string> never_zero;
   std::vector<Recipe> recipes;
+  /// The profile whose labels it includes, and whose recipes it falls back on. Mostly empty.
+  std::string extends;
 };
 
 /// The profiles of config/profiles.yaml, in its order.

@@ -31,6 +31,8 @@ struct GroupRequest {
   /// whole profile, whose groups depend on the host.
   std::string profile;
   std::vector<EventRequest> events;
+  /// perf's `{a,b}:W`: split where it does not fit.
+  bool weak = false;
 };
 
 }  // namespace pmu

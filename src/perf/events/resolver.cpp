@@ -4,11 +4,13 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 #include "base/text.h"
+#include "perf/events/encoding.h"
+#include "perf/events/fixed_events.h"
 #include "perf/events/generic_events.h"
+#include "perf/events/host_names.h"
 #include "perf/events/modifiers.h"
 #include "perf/events/suggestions.h"
 #include "perf/events/terms.h"
@@ -18,6 +20,9 @@ namespace {
 
 using Specs = std::vector<EventSpec>;
 using Pmus = std::vector<const Pmu*>;
+
+constexpr std::string_view kNotCore = "it belongs to a socket, not to a cgroup";
+constexpr std::string_view kNotUncore = "it is not an uncore event";
 
 Error no_pmu_named(std::string_view name) {
   return {.reason = Reason::kNoPmu,
@@ -42,8 +47,13 @@ class Resolution {
       return specs;
     }
     const std::string& word = name_.terms.front().key;
-    if (const auto generic = find_generic_event(word)) {
-      if (scope_ == Scope::kCore) return by_type(generic->type, {generic->config});
+    if (is_tool_event(word)) return by_tool();
+    if (const auto fixed = find_fixed_event(word);
+        fixed && (scope_ == Scope::kCore || fixed->type >= PERF_TYPE_MAX)) {
+      auto specs = with_terms(*fixed);
+      // Only the CPU's own PMU knows a term such as `cmask`.
+      if (specs || !is_cpu_counter_type(fixed->type) || cpu_pmus().empty()) return specs;
+      return encode_on(cpu_pmus());
     }
     const auto in_sysfs = [&](const Pmu& pmu) { return pmu.aliases.contains(to_lower(word)); };
     if (const Pmus pmus = select([&](const Pmu& pmu) { return in_scope(pmu) && in_sysfs(pmu); });
@@ -52,7 +62,9 @@ class Resolution {
     }
     if (const auto parts = split(word, ':'); parts.size() == 2 && scope_ == Scope::kCore) {
       const auto id = catalog_.tracepoints(parts[0], parts[1]);
-      if (id) return by_type(PERF_TYPE_TRACEPOINT, {*id});
+      if (is_glob(word) && (id || id.error().reason == Reason::kUnknownEvent))
+        return unexpanded_glob();
+      if (id) return with_terms({.type = PERF_TYPE_TRACEPOINT, .config = {*id}});
       // libpfm's EVENT:UMASK has the same form.
       auto specs = by_source(word);
       const bool unheard_of = !specs && specs.error().reason == Reason::kUnknownEvent &&
@@ -78,18 +90,62 @@ class Resolution {
                    .remedy = "types differ between hosts: drop `type` and name the event PMU/NAME"};
     }
     Specs specs;
-    for (const Pmu* pmu : *pmus) specs.push_back(spec_on(*pmu, custom.config));
+    for (const Pmu* pmu : *pmus) specs.push_back(spec_on(catalog_, *pmu, custom.config));
     return specs;
   }
 
  private:
+  [[nodiscard]] Result<Specs> with_terms(const EventSpec& fixed) const {
+    const auto config =
+        encode_terms({.name = "of this event"}, std::span{name_.terms}.subspan(1), fixed.config);
+    PMU_TRY(config);
+    auto specs = by_type(fixed.type, *config);
+    PMU_TRY(specs);
+    for (EventSpec& spec : *specs) {
+      spec.exclude = fixed.exclude;
+      spec.pinned = fixed.pinned;
+      spec.exclusive = fixed.exclusive;
+      spec.breakpoint_type = fixed.breakpoint_type;
+    }
+    return specs;
+  }
+
+  /// A CPU's clock runs whether or not the CPU is idle, so one of them measures the interval.
+  [[nodiscard]] Result<Specs> by_tool() const {
+    if (!is_wall_time(name_)) {
+      return Error{.reason = Reason::kNotSupported,
+                   .cause = "it is no counter, but a value that perf works out itself",
+                   .remedy = "use task-clock for CPU time, and #NAME in a formula for a constant"};
+    }
+    if (scope_ == Scope::kCore) return wrong_scope();
+    EventSpec spec =
+        spec_on(catalog_, {.name = "tool", .type = PERF_TYPE_SOFTWARE}, {PERF_COUNT_SW_CPU_CLOCK});
+    if (spec.cpus.size() > 1) spec.cpus.resize(1);
+    return Specs{spec};
+  }
+
+  [[nodiscard]] Error unexpanded_glob() const {
+    if (!name_.given_label.empty()) {
+      return {.reason = Reason::kNotSupported,
+              .cause = "a pattern stands for several events, which cannot share a name",
+              .remedy = "drop name="};
+    }
+    return {.reason = Reason::kUnknownEvent,
+            .cause = fmt::format(
+                "it matches no tracepoint, or so many that all events pass the limit of {}",
+                kMaxEvents),
+            .remedy = "`pmu-exporter events` lists the tracepoints"};
+  }
+
   [[nodiscard]] Result<Specs> by_source(const std::string& word) const {
-    const auto knows_word = [&](const Pmu& pmu) { return find_alias(pmu, word).has_value(); };
+    const auto knows_word = [&](const Pmu& pmu) {
+      return catalog_.find_alias(pmu, word).has_value();
+    };
     if (const Pmus pmus = select([&](const Pmu& pmu) { return in_scope(pmu) && knows_word(pmu); });
         !pmus.empty()) {
       return encode_on(pmus);
     }
-    if (!select(knows_word).empty() || find_generic_event(word)) return wrong_scope();
+    if (!select(knows_word).empty() || find_fixed_event(word)) return wrong_scope();
     if (scope_ == Scope::kUncore && !catalog_.has_uncore_pmu()) return no_uncore_pmu("");
     if (const std::string pmu = catalog_.pmu_in_tables ? catalog_.pmu_in_tables(word) : "";
         !pmu.empty()) {
@@ -135,18 +191,11 @@ class Resolution {
     return no_pmu_named(name_.pmu);
   }
 
-  [[nodiscard]] EventSpec spec_on(const Pmu& pmu, const ConfigWords& config) const {
-    EventSpec spec{.pmu = pmu.name, .type = pmu.type, .config = config};
-    std::ranges::set_intersection(catalog_.online, pmu.cpus.value_or(catalog_.online),
-                                  std::back_inserter(spec.cpus));
-    return spec;
-  }
-
   [[nodiscard]] Result<Specs> by_type(std::uint32_t type, const ConfigWords& config) const {
     if (const Pmus hybrid = cpu_pmus(); hybrid.size() > 1 && is_cpu_counter_type(type)) {
       Specs specs;
       for (const Pmu* pmu : hybrid) {
-        EventSpec& spec = specs.emplace_back(spec_on(*pmu, config));
+        EventSpec& spec = specs.emplace_back(spec_on(catalog_, *pmu, config));
         if (type == PERF_TYPE_RAW) continue;
         // With several kinds of core, a generic event names its PMU in the upper half.
         spec.type = type;
@@ -164,66 +213,36 @@ class Resolution {
     if (!owners.empty()) owner = *owners.front();
     if (!in_scope(owner)) return wrong_scope();
     owner.type = type;
-    return Specs{spec_on(owner, config)};
+    return Specs{spec_on(catalog_, owner, config)};
   }
 
-  [[nodiscard]] std::optional<Alias> find_alias(const Pmu& pmu, const std::string& word) const {
-    if (const auto found = pmu.aliases.find(to_lower(word)); found != pmu.aliases.end()) {
-      return found->second;
-    }
-    for (const AliasSource& source : catalog_.name_sources) {
-      if (auto alias = source(pmu, word)) return alias;
-    }
-    return std::nullopt;
-  }
-
-  /// `explain` looks for near names, which is too slow to do on each of a hundred PMUs.
-  [[nodiscard]] Result<EventSpec> encode(const Pmu& pmu, bool explain) const {
-    Alias alias;
-    std::vector<Term> terms;
-    for (const Term& term : name_.terms) {
-      const bool is_name = !term.value && !term.parameter &&
-                           (pmu.aliases.contains(to_lower(term.key)) || !has_field(pmu, term.key));
-      if (!is_name) {
-        terms.push_back(term);
-        continue;
-      }
-      const auto found = find_alias(pmu, term.key);
-      if (!found) return explain ? unknown_name(term.key, {&pmu}) : Error{};
-      alias = *found;
-      if (!alias.refusal.empty()) {
-        return Error{.reason = Reason::kNotSupported,
-                     .cause = alias.refusal,
-                     .remedy = "`pmu-exporter events` lists the events that this host has"};
-      }
-      const auto meaning = parse_terms(alias.terms);
-      PMU_TRY(meaning);
-      // In front, so that the user's own terms override the name's.
-      terms.insert(terms.begin(), meaning->begin(), meaning->end());
-    }
-    const auto config = encode_terms(pmu, terms);
-    PMU_TRY(config);
-    EventSpec spec = spec_on(pmu, *config);
-    spec.scale = alias.scale;
-    spec.unit = alias.unit;
-    spec.exclude = alias.exclude;
-    return spec;
-  }
-
-  /// Instances of one kind of PMU may offer different events, so one that has it is enough.
+  /// A glob may take in kinds of PMU that lack a name or a term, and one kind's instances may offer
+  /// different events. But all that have the event must count it, or the rest would look whole.
   [[nodiscard]] Result<Specs> encode_on(const Pmus& pmus) const {
     Specs specs;
+    std::set<std::string_view> counting;
+    std::vector<std::pair<std::string_view, Error>> refusing;
     for (const Pmu* pmu : pmus) {
-      if (auto spec = encode(*pmu, false)) specs.push_back(*std::move(spec));
+      if (find_lacking_name(catalog_, *pmu, name_.terms) != nullptr) continue;
+      if (auto spec = encode_on_pmu(catalog_, *pmu, name_.terms)) {
+        specs.push_back(*std::move(spec));
+        counting.insert(pmu->family());
+      } else {
+        refusing.emplace_back(pmu->family(), spec.error());
+      }
     }
-    if (specs.empty()) return encode(*pmus.front(), true).error();
-    return specs;
+    for (const auto& [family, error] : refusing) {
+      if (specs.empty() || counting.contains(family)) return error;
+    }
+    if (!specs.empty()) return specs;
+    return unknown_name(find_lacking_name(catalog_, *pmus.front(), name_.terms)->key,
+                        {pmus.front()});
   }
 
   [[nodiscard]] Error wrong_scope() const {
     const bool core = scope_ == Scope::kCore;
     return {.reason = Reason::kNotSupported,
-            .cause = core ? "it belongs to a socket, not to a cgroup" : "it is not an uncore event",
+            .cause = std::string{core ? kNotCore : kNotUncore},
             .remedy = core ? "move it to uncore.events" : "move it to core.events"};
   }
 
@@ -262,21 +281,43 @@ class Resolution {
   const EventName& name_;
 };
 
+/// The CPUs that the `cpu=` terms name; all that are online if there are none.
+Result<CpuList> chosen_cpus(const Catalog& catalog, const EventName& name) {
+  if (name.cpus.empty()) return catalog.online;
+  std::set<int> chosen;
+  for (const std::string& value : name.cpus) {
+    const auto pmu = std::ranges::find(catalog.pmus, value, &Pmu::name);
+    const auto cpus = pmu != catalog.pmus.end() ? std::optional{pmu->cpus.value_or(catalog.online)}
+                                                : parse_cpu_list(value);
+    if (!cpus) {
+      return Error{.reason = Reason::kUnknownEvent,
+                   .cause = fmt::format("cpu={} names neither CPUs nor a PMU", value),
+                   .remedy = "write cpu=2, cpu=0-3 or cpu=cpu_core"};
+    }
+    chosen.insert(cpus->begin(), cpus->end());
+  }
+  return CpuList{chosen.begin(), chosen.end()};
+}
+
 Result<Specs> resolve_with_modifiers(const Catalog& catalog, Scope scope,
                                      const EventRequest& request) {
-  const Resolution resolution{catalog, scope, request.name};
+  const EventName name = request.custom ? request.name : disambiguate(catalog, request.name);
+  const Resolution resolution{catalog, scope, name};
   auto specs = request.custom ? resolution.by_numbers(*request.custom) : resolution.by_name();
   PMU_TRY(specs);
+  const auto chosen = chosen_cpus(catalog, name);
+  PMU_TRY(chosen);
+  for (EventSpec& spec : *specs) {
+    std::erase_if(spec.cpus, [&](int cpu) { return !std::ranges::binary_search(*chosen, cpu); });
+  }
   std::erase_if(*specs, [](const EventSpec& spec) { return spec.cpus.empty(); });
   if (specs->empty()) {
     return Error{.reason = Reason::kNotSupported,
-                 .cause = "its PMU lists no online CPU",
+                 .cause = name.cpus.empty() ? "its PMU lists no online CPU"
+                                            : "its PMU lists no online CPU among those of cpu=",
                  .remedy = "check the PMU's cpumask in sysfs"};
   }
-  for (EventSpec& spec : *specs) {
-    spec.exclude = apply_modifiers(request.name.modifiers, spec.exclude);
-    PMU_TRY(check_exclusions(spec, catalog.cpuid));
-  }
+  for (EventSpec& spec : *specs) PMU_TRY(modify(spec, name.modifiers, catalog.cpuid));
   return specs;
 }
 
@@ -289,6 +330,10 @@ Result<std::vector<EventSpec>> resolve(const Catalog& catalog, Scope scope,
   Error error = specs.error();
   error.what = "cannot count " + request.label;
   return error;
+}
+
+bool is_wrong_scope(const Error& error) {
+  return error.cause == kNotCore || error.cause == kNotUncore;
 }
 
 Error no_uncore_pmu(std::string_view label) {

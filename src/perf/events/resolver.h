@@ -12,6 +12,9 @@ namespace pmu {
 Result<std::vector<EventSpec>> resolve(const Catalog& catalog, Scope scope,
                                        const EventRequest& request);
 
+/// Whether `resolve` failed because the event belongs to the other scope.
+bool is_wrong_scope(const Error& error);
+
 /// The error for an event that needs the CPU's own counters on a host without them.
 Error no_cpu_pmu(std::string_view label);
 Error no_uncore_pmu(std::string_view label);

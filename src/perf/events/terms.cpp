@@ -11,6 +11,25 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kWordNames{"config", "config1", "config2"};
 
+constexpr auto kSamplingTerms = std::to_array<std::string_view>(
+    {"period", "freq", "time", "call-graph", "stack-size", "max-stack", "nr", "branch_type",
+     "overwrite", "no-overwrite", "aux-output", "aux-action", "aux-sample-size", "ratio-to-prev",
+     "percore", "metric-id"});
+
+/// perf's terms that can be honoured with one value only.
+struct FixedTerm {
+  std::string_view key;
+  bool nonzero;
+  std::string_view otherwise;
+};
+
+constexpr std::array kFixedTerms{
+    FixedTerm{"inherit", true, "children cannot be left out of one event"},
+    FixedTerm{"no-inherit", false, "children cannot be left out of one event"},
+    FixedTerm{"config3", false, "only config, config1 and config2 can be set"},
+    FixedTerm{"config4", false, "only config, config1 and config2 can be set"},
+};
+
 std::optional<std::string> format_of(const Pmu& pmu, const std::string& name) {
   const std::string key = to_lower(name);
   if (const auto found = pmu.formats.find(key); found != pmu.formats.end()) return found->second;
@@ -25,6 +44,16 @@ Error unknown_term(const Pmu& pmu, const std::string& name) {
   return {.reason = Reason::kUnknownEvent,
           .cause = fmt::format("the PMU {} has no term \"{}\"", pmu.name, name),
           .remedy = fmt::format("use its terms: {}", fmt::join(known, ", "))};
+}
+
+Result<> accept_without_field(const Pmu& pmu, const Term& term) {
+  if (is_sampling_term(term.key)) return {};
+  const auto* fixed = std::ranges::find(kFixedTerms, term.key, &FixedTerm::key);
+  if (fixed == kFixedTerms.end()) return unknown_term(pmu, term.key);
+  if ((term.value != 0) == fixed->nonzero) return {};
+  return Error{.reason = Reason::kNotSupported,
+               .cause = fmt::format("it sets {}, and {}", term.key, fixed->otherwise),
+               .remedy = "drop that term"};
 }
 
 /// Spreads the value's bits, lowest first, over those that `format` lists: `config:0-7,32-35`.
@@ -53,16 +82,24 @@ Result<> set_field(ConfigWords& config, const Term& term, const std::string& for
 
 }  // namespace
 
-bool has_field(const Pmu& pmu, const std::string& name) {
-  return format_of(pmu, name).has_value();
+bool is_sampling_term(std::string_view key) {
+  // `@name` is a setting for the driver of a trace.
+  return key.starts_with('@') || std::ranges::count(kSamplingTerms, key) > 0;
 }
 
-Result<ConfigWords> encode_terms(const Pmu& pmu, std::span<const Term> terms) {
-  ConfigWords config{};
+bool names_an_event(const Pmu& pmu, const Term& term) {
+  if (term.value || term.parameter) return false;
+  return pmu.aliases.contains(to_lower(term.key)) ||
+         (!format_of(pmu, term.key) && !is_sampling_term(term.key) &&
+          std::ranges::count(kFixedTerms, term.key, &FixedTerm::key) == 0);
+}
+
+Result<ConfigWords> encode_terms(const Pmu& pmu, std::span<const Term> terms, ConfigWords config) {
   for (const Term& term : terms) {
     const auto format = format_of(pmu, term.key);
-    if (!format) return unknown_term(pmu, term.key);
-    if (!term.parameter) {
+    if (!format) {
+      PMU_TRY(accept_without_field(pmu, term));
+    } else if (!term.parameter) {
       PMU_TRY(set_field(config, term, *format));
     } else if (std::ranges::none_of(terms, [&](const Term& other) {
                  return other.value && equal_ignoring_case(other.key, term.key);

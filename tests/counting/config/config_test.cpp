@@ -116,6 +116,24 @@ TEST(Config, RejoinsAnEventThatAFlowListCutAtItsCommas) {
   EXPECT_THAT(groups_of("uncore: {events: [imc/a, b, imc/c]}"), ElementsAre("a", "b", "c"));
 }
 
+TEST(Config, TakesPerfsListsAndGroups) {
+  EXPECT_THAT(groups_of("core:\n  events:\n  - a,b\n  - '{c,d}:u,e'\n  - {f,cpu/event=1,edge/}"),
+              ElementsAre("a", "b", "c:u d:u", "e", "f cpu/event=1,edge/"));
+  EXPECT_THAT(groups_of("core: {events: [cpu/event=0x3c,edge/D, ['a,b', duration_time]]}"),
+              ElementsAre("cpu/event=0x3c,edge/D", "duration_time", "a b"));
+  EXPECT_THAT(groups_of("core: {events: ['cpu/event=1,name=a/,cpu/event=1,period=9,name=a/']}"),
+              ElementsAre("a", "a"));
+  EXPECT_TRUE(parse("core: {events: ['{a,b}:W']}").counting.groups.at(0).weak);
+}
+
+TEST(Config, FindsCustomEventsInAGroupWithModifiers) {
+  const Config config = parse(
+      "core: {events: ['{mine,cs}:uD'], custom_events: [{name: mine, type: 4, config: 0xc0}]}");
+  const EventRequest& event = config.counting.groups.at(0).events.at(0);
+  EXPECT_EQ(event.custom, (CustomEncoding{4, {0xc0}}));
+  EXPECT_EQ(event.name.modifiers, "uD");
+}
+
 TEST(Config, ErrorsGiveFileLineKeyAndRemedy) {
   const std::vector<std::array<const char*, 3>> cases{
       {"[]", "f:1: top level", "key: value"},
@@ -127,6 +145,7 @@ TEST(Config, ErrorsGiveFileLineKeyAndRemedy) {
       {"core:\n  events:\n  - cpu/event=1", "f:3: core.events[0]", "end the terms with /"},
       {"core: {events: ['cpu/event=1,name=a/',\n 'cpu/event=2,name=a/']}", "f:2: core.events[1]",
        "a name of its own"},
+      {"core: {events: ['{a,b']}", "f:1: core.events[0]", "braces around a group"},
       {"core: {per_cpu: maybe}", "f:1: core.per_cpu", "true or false"},
       {"core: {scaling_ratio: none}", "f:1: core.scaling_ratio", "all, inexact"},
       {"profiles: [basics]", "f:1: profiles[0]", "one of basic"},

@@ -36,8 +36,13 @@ inline Catalog server() {
                uncore_pmu("uncore_imc_free_running_0", 16, {0, 8})},
       .tracepoints = [](std::string_view system, std::string_view name) -> Result<std::uint64_t> {
         if (system == "sched" && name == "sched_wakeup") return 310;
+        if (system == "sched" && name == "sched_switch") return 311;
         return Error{.reason = Reason::kUnknownEvent};
-      }};
+      },
+      .all_tracepoints =
+          [] {
+            return std::vector<std::string>{"sched:sched_switch", "sched:sched_wakeup"};
+          }};
 }
 
 inline Catalog hybrid_laptop() {

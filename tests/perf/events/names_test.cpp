@@ -34,11 +34,11 @@ TEST(EventName, SaysWhatIsMalformed) {
   const std::map<std::string, std::string> causes{{"", "is empty"},
                                                   {"cycles,instructions", "not one event"},
                                                   {"cpu/event=0x3c", "closing slash"},
-                                                  {"cpu/event=zz/", "not a 64-bit number"},
-                                                  {"cpu//", "a term is empty"},
+                                                  {"cpu/umask=zz/", "not a 64-bit number"},
+                                                  {"cpu/edge,/", "a term is empty"},
                                                   {"cpu/event=1/x", "not a modifier"},
                                                   {"/cycles/", "not one event"},
-                                                  {"cpu/name=a/", "only a name"}};
+                                                  {"cpu/name=/", "name= is empty"}};
   for (const auto& [text, cause] : causes) {
     EXPECT_THAT(message_of(parse_event_name(text)), HasSubstr(cause)) << text;
   }
