@@ -1,5 +1,6 @@
 # A profile gives each of its labels one meaning on every CPU. docs/events.md states the meanings.
 # `never_zero` lists the labels that every running machine has: one that stays 0 is not being counted.
+# A profile that `extends` another has its labels too, and its recipes after its own.
 #
 # A host takes the first recipe whose conditions all hold, and lacks the labels that it leaves out.
 #   cpus:      names from profiles_cpus.yaml, or a vendor
@@ -269,6 +270,61 @@ topdown:
     - has: stall_slot_backend
       groups:
         - {topdown-slots: slots * cpu_cycles, topdown-backend-bound: stall_slot_backend}
+
+topdown-l2:
+  about: Pipeline slots as in topdown, with each share divided once more
+  extends: topdown
+  labels:
+    - topdown-fetch-latency
+    - topdown-heavy-operations
+    - topdown-branch-mispredicts
+    - topdown-memory-bound
+    - pipeline-flushes
+    - retire-stalls
+    - retire-stalls-on-load
+  recipes:
+    # Sapphire Rapids and later have these in the upper half of the PERF_METRICS register.
+    - cpus: [GenuineIntel]
+      has: cpu/topdown-mem-bound/
+      groups:
+        - topdown-slots: cpu/slots/
+          topdown-retiring: cpu/topdown-retiring/
+          topdown-bad-speculation: cpu/topdown-bad-spec/
+          topdown-frontend-bound: cpu/topdown-fe-bound/
+          topdown-backend-bound: cpu/topdown-be-bound/
+          topdown-fetch-latency: cpu/topdown-fetch-lat/
+          topdown-heavy-operations: cpu/topdown-heavy-ops/
+          topdown-branch-mispredicts: cpu/topdown-br-mispredict/
+          topdown-memory-bound: cpu/topdown-mem-bound/
+    # Cycles in which the front end left every slot empty, and ex_ret_ucode_ops. AMD divides the other
+    # two shares by ratios of counts: ex_ret_brn_misp to itself and the resyncs, and ex_no_retire's
+    # load_not_complete to its not_complete.
+    - cpus: [zen4]
+      groups:
+        - topdown-slots: [6 * cpu/event=0x76/, '-1 * cpu/event=0x1a0,umask=0x60/']
+          topdown-retiring: cpu/event=0xc1/
+          topdown-frontend-bound: cpu/event=0x1a0,umask=0x01/
+          topdown-backend-bound: cpu/event=0x1a0,umask=0x1e/
+        - topdown-bad-speculation: ['cpu/event=0xaa,umask=0x07/', -1 * cpu/event=0xc1/]
+          topdown-fetch-latency: 6 * cpu/event=0x1a0,umask=0x01,cmask=6/
+          topdown-heavy-operations: cpu/event=0x1c2/
+        - branch-misses: cpu/event=0xc3/
+          pipeline-flushes: [cpu/event=0xc3/, cpu/event=0x96/]
+          retire-stalls: cpu/event=0xd6,umask=0x02/
+          retire-stalls-on-load: cpu/event=0xd6,umask=0xa2/
+    - cpus: [zen5]
+      groups:
+        - topdown-slots: [8 * cpu/event=0x76/, '-1 * cpu/event=0x1a0,umask=0x60/']
+          topdown-retiring: cpu/event=0xc1/
+          topdown-frontend-bound: cpu/event=0x1a0,umask=0x01/
+          topdown-backend-bound: cpu/event=0x1a0,umask=0x1e/
+        - topdown-bad-speculation: ['cpu/event=0xaa,umask=0x07/', -1 * cpu/event=0xc1/]
+          topdown-fetch-latency: 8 * cpu/event=0x1a0,umask=0x01,cmask=8/
+          topdown-heavy-operations: cpu/event=0x1c2/
+        - branch-misses: cpu/event=0xc3/
+          pipeline-flushes: [cpu/event=0xc3/, 'cpu/event=0x9f,umask=0x01/']
+          retire-stalls: cpu/event=0xd6,umask=0x02/
+          retire-stalls-on-load: cpu/event=0xd6,umask=0xa2/
 
 flops:
   about: Retired floating-point operations, each vector width weighted

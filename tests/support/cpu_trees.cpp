@@ -72,6 +72,11 @@ class TreeWriter {
                                   {"events/topdown-be-bound", "event=0x74,umask=0x0"}}));
     } else if (family.starts_with("skylake") || family == "cascadelakex") {
       pmu("cpu", with(core, {{"format/any", "config:21"}}));
+    } else if (family.ends_with("rapids")) {
+      pmu("cpu", with(newer, {{"events/topdown-heavy-ops", "event=0x00,umask=0x84"},
+                              {"events/topdown-br-mispredict", "event=0x00,umask=0x85"},
+                              {"events/topdown-fetch-lat", "event=0x00,umask=0x86"},
+                              {"events/topdown-mem-bound", "event=0x00,umask=0x87"}}));
     } else {
       pmu("cpu", newer);
     }

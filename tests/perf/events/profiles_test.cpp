@@ -60,6 +60,13 @@ Meanings icelake_topdown() {
           {"topdown-backend-bound", "r8300"}};
 }
 
+Meanings sapphirerapids_topdown() {
+  return icelake_topdown() + Meanings{{"topdown-heavy-operations", "r8400"},
+                                      {"topdown-branch-mispredicts", "r8500"},
+                                      {"topdown-fetch-latency", "r8600"},
+                                      {"topdown-memory-bound", "r8700"}};
+}
+
 Meanings alderlake() {
   Meanings meanings = intel_core(false);
   meanings.erase("flops");
@@ -114,7 +121,7 @@ Meanings zen3() {
                   {"remote-dram-reads", "ls_dmnd_fills_from_sys.mem_io_remote"}};
 }
 
-Meanings zen4_or_5(int width) {
+Meanings zen4_or_5(int width, const std::string& resyncs) {
   return zen("ls_any_fills_from_sys.>near_cache|far_cache|dram_io_all|alternate_memories",
              "local_ccx") +
          Meanings{
@@ -129,6 +136,13 @@ Meanings zen4_or_5(int width) {
              {"topdown-bad-speculation", "de_src_op_disp.all -1*ex_ret_ops"},
              {"topdown-frontend-bound", "de_no_dispatch_per_slot.no_ops_from_frontend"},
              {"topdown-backend-bound", "de_no_dispatch_per_slot.backend_stalls"},
+             {"topdown-fetch-latency",
+              fmt::format("{0}*de_no_dispatch_per_slot.no_ops_from_frontend/cmask={0}/", width)},
+             {"topdown-heavy-operations", "ex_ret_ucode_ops"},
+             {"branch-misses", "ex_ret_brn_misp"},
+             {"pipeline-flushes", "ex_ret_brn_misp " + resyncs},
+             {"retire-stalls", "ex_no_retire.not_complete"},
+             {"retire-stalls-on-load", "ex_no_retire.load_not_complete"},
              {"memory-read", "64*umc_cas_cmd.rd"},
              {"memory-write", "64*umc_cas_cmd.wr"}};
 }
@@ -184,14 +198,15 @@ std::vector<FamilyCase> family_cases() {
       {"rocketlake", "GenuineIntel-6-A7-1", intel_core(true) + icelake_topdown()},
       {"icelakex", "GenuineIntel-6-6A-6", intel_server() + icelake_topdown()},
       {"alderlake", "GenuineIntel-6-97-2", alderlake()},
-      {"sapphirerapids", "GenuineIntel-6-8F-8", intel_server() + icelake_topdown()},
-      {"emeraldrapids", "GenuineIntel-6-CF-2", intel_server() + icelake_topdown()},
-      {"graniterapids", "GenuineIntel-6-AD-1", intel_server() + icelake_topdown() + sub_channels()},
+      {"sapphirerapids", "GenuineIntel-6-8F-8", intel_server() + sapphirerapids_topdown()},
+      {"emeraldrapids", "GenuineIntel-6-CF-2", intel_server() + sapphirerapids_topdown()},
+      {"graniterapids", "GenuineIntel-6-AD-1",
+       intel_server() + sapphirerapids_topdown() + sub_channels()},
       {"sierraforest", "GenuineIntel-6-AF-3", sierraforest()},
       {"zen2", "AuthenticAMD-23-31-0", zen2()},
       {"zen3", "AuthenticAMD-25-1-1", zen3()},
-      {"zen4", "AuthenticAMD-25-11-1", zen4_or_5(6)},
-      {"zen5", "AuthenticAMD-26-2-1", zen4_or_5(8)},
+      {"zen4", "AuthenticAMD-25-11-1", zen4_or_5(6, "resyncs_or_nc_redirects")},
+      {"zen5", "AuthenticAMD-26-2-1", zen4_or_5(8, "bp_redirects.resync")},
       {"neoverse-n1", "0x413fd0c1", neoverse()},
       {"neoverse-v1", "0x411fd401", neoverse(8, "-32*BR_MIS_PRED", "")},
       {"neoverse-v2", "0x410fd4f1", neoverse(8, "-8*BR_MIS_PRED", "-24*BR_MIS_PRED")},
@@ -224,13 +239,17 @@ TermsByLabel planned_terms(const Catalog& host) {
   TermsByLabel terms;
   for (const Profile& profile : value_of(embedded_profiles())) {
     const Plan plan = plan_profiles(host, {profile.name}, profile.scope);
+    TermsByLabel own;
     for (const PlannedGroup& group : plan.groups) {
       for (const GroupMember& member : group.members) {
         const EventSpec& spec = member.spec;
         if (!member.reported || spec.type < PERF_TYPE_RAW || spec.pmu == "power") continue;
-        terms[plan.events[member.event].label].insert(
+        own[plan.events[member.event].label].insert(
             term_text(static_cast<double>(spec.weight) * spec.scale, spec));
       }
+    }
+    for (const auto& [label, sum] : own) {
+      EXPECT_EQ(terms.try_emplace(label, sum).first->second, sum) << label << " has two meanings";
     }
   }
   return terms;
@@ -411,6 +430,24 @@ TEST(Profiles, LeaveOutTopdownOnSkylakeWithSmt) {
   const Plan plan = plan_profiles(machine.catalog(), {"topdown"});
   EXPECT_EQ(event_of(plan, "topdown-slots").problem.value().reason, Reason::kNotSupported);
   EXPECT_THAT(plan.groups, testing::IsEmpty());
+}
+
+TEST(Profiles, CountBothLevelsOfTopdownInOneGroupOnIntel) {
+  const Catalog host = Machine{"sapphirerapids", "GenuineIntel-6-8F-8"}.catalog();
+  EXPECT_THAT(
+      outline(plan_profiles(host, {"topdown", "topdown-l2"})),
+      ElementsAre("0123: topdown-slots topdown-retiring topdown-bad-speculation "
+                  "topdown-frontend-bound topdown-backend-bound topdown-fetch-latency "
+                  "topdown-heavy-operations topdown-branch-mispredicts topdown-memory-bound"));
+}
+
+TEST(Profiles, GiveTheFirstLevelOfTopdownWhereTheSecondIsLacking) {
+  for (const FamilyCase& one : family_cases()) {
+    const Catalog host = Machine{one.family, one.cpuid}.catalog();
+    EXPECT_THAT(given_labels(host, {"topdown-l2"}),
+                testing::IsSupersetOf(given_labels(host, {"topdown"})))
+        << one.family;
+  }
 }
 
 TEST(Profiles, TakeTheScaleOfEnergyFromThePmu) {
