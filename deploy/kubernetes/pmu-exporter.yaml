@@ -6,9 +6,9 @@ metadata:
   name: pmu-exporter
   namespace: "pmu-exporter"
   labels:
-    app.kubernetes.io/name: "pmu-exporter"
-    app.kubernetes.io/instance: "pmu-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: pmu-exporter
+    app.kubernetes.io/name: pmu-exporter
+    app.kubernetes.io/version: 0.1.0
 data:
   config.yaml: |
     cgroups:
@@ -25,9 +25,9 @@ metadata:
   name: pmu-exporter
   namespace: "pmu-exporter"
   labels:
-    app.kubernetes.io/name: "pmu-exporter"
-    app.kubernetes.io/instance: "pmu-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: pmu-exporter
+    app.kubernetes.io/name: pmu-exporter
+    app.kubernetes.io/version: 0.1.0
 spec:
   clusterIP: None
   publishNotReadyAddresses: true
@@ -45,9 +45,9 @@ metadata:
   name: pmu-exporter
   namespace: "pmu-exporter"
   labels:
-    app.kubernetes.io/name: "pmu-exporter"
-    app.kubernetes.io/instance: "pmu-exporter"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/instance: pmu-exporter
+    app.kubernetes.io/name: pmu-exporter
+    app.kubernetes.io/version: 0.1.0
 spec:
   selector:
     matchLabels:
@@ -60,8 +60,8 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: "pmu-exporter"
-        app.kubernetes.io/instance: "pmu-exporter"
+        app.kubernetes.io/instance: pmu-exporter
+        app.kubernetes.io/name: pmu-exporter
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -6,10 +6,10 @@ metadata:
   name: pmu-exporter
   namespace: "pmu-exporter"
   labels:
-    app.kubernetes.io/name: "pmu-exporter"
-    app.kubernetes.io/instance: "pmu-exporter"
-    app.kubernetes.io/version: "0.1.0"
-    release: "kube-prometheus-stack"
+    app.kubernetes.io/instance: pmu-exporter
+    app.kubernetes.io/name: pmu-exporter
+    app.kubernetes.io/version: 0.1.0
+    release: kube-prometheus-stack
 spec:
   selector:
     matchLabels:

@@ -22,9 +22,10 @@ Arguments added_capabilities(const std::string& manifests) {
 }
 
 TEST_F(Chart, PassesLint) {
-  for (const char* values : {"",
-                             "podMonitor.enabled=true,prometheusRule.enabled=true,"
-                             "dashboards.enabled=true,networkPolicy.enabled=true"}) {
+  for (const char* values :
+       {"",
+        "podMonitor.enabled=true,prometheusRule.enabled=true,"
+        "dashboards.enabled=true,networkPolicy.enabled=true,openshift.enabled=true"}) {
     const Outcome lint = helm({"lint", "--strict", "--kube-version=1.34.0"}, values);
     EXPECT_EQ(lint.status, 0) << lint.out << lint.err;
   }
@@ -130,6 +131,9 @@ TEST_F(Chart, RefusesValuesThatCannotWork) {
            {R"(basicAuth.users={"me":"not a hash"})", "users"},
            {R"(runtimeSocket="containerd.sock")", "runtimeSocket"},
            {"resctrlMetrics=true,securityContext.runAsUser=1000", "runAsUser=0"},
+           {R"(image.digest="0123")", "digest"},
+           {"prometheusRule.enabled=true,prometheusRule.disabled.PmuIpcFel=true",
+            "no alert PmuIpcFel"},
            {"perfEventParanoia=3", "perfEventParanoia"},
            {R"(config.profile=["tlb"])", "profile"},
        }) {

@@ -18,6 +18,7 @@ struct Option {
 
 constexpr std::string_view kMonitor = "podMonitor.enabled=true";
 constexpr std::string_view kSecureMonitor = R"(podMonitor.enabled=true,tls.secretName="cert")";
+constexpr std::string_view kRuleObjects = "prometheusRule.enabled=true";
 constexpr std::string_view kDashboards = "dashboards.enabled=true";
 constexpr std::string_view kUsers =
     R"(basicAuth.users={"me":"$2b$04$abcdefghijklmnopqrstuu6ex.wlP2r.oO5IkAxjdn4sPoOFch.fq"})";
@@ -29,6 +30,20 @@ constexpr auto kOptions = std::to_array<Option>({
     {R"(image.tag="next")", "pmu-exporter:next"},
     {R"(image.pullPolicy="Never")", "imagePullPolicy: Never"},
     {R"(image.pullSecrets=[{"name":"pull"}])", "imagePullSecrets:\n        - name: pull"},
+    {R"(image.digest="sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef")",
+     "image: \"pmu-exporter@sha256:0123"},
+    {R"(global.imageRegistry="mirror:5000")", "image: \"mirror:5000/pmu-exporter:"},
+    {R"(commonLabels={"team":"hpc"})", "team: hpc"},
+    {"openshift.enabled=true", "kind: SecurityContextConstraints"},
+    {R"(extraEnv=[{"name":"TZ","value":"UTC"}])", "env:\n            - name: TZ"},
+    {R"(podMonitor.labels={"team":"hpc"})", "team: hpc", kMonitor},
+    {R"(serviceMonitor.labels={"team":"hpc"})", "team: hpc", "serviceMonitor.enabled=true"},
+    {"scrape.sampleLimit=1000000", "\n  sampleLimit: 1000000\n", kMonitor},
+    {R"(prometheusRule.labels={"team":"hpc"})", "team: hpc", kRuleObjects},
+    {R"(prometheusRule.runbookUrl="https://wiki/pmu")", "https://wiki/pmu#pmuipcfell",
+     kRuleObjects},
+    {"prometheusRule.disabled.PmuIpcFell=false", "alert: PmuIpcFell",
+     "prometheusRule.enabled=true,prometheusRule.disabled.PmuIpcFell=true"},
     {"perfEventParanoid=3", "- SYS_ADMIN"},
     {"config.cgroups.max=1000000", "max: 1000000"},
     {R"(runtimeSocket="/run/crio/crio.sock")", "--runtime.socket=/runtime/crio.sock"},
@@ -50,7 +65,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {"captures.maxSizeMiB=1048576", "--captures.max-size=1048576MiB", kOpenCaptures},
     {"service.enabled=true", "kind: Service\n", "service.enabled=false"},
     {R"(service.annotations={"a":"b"})", "annotations:\n    a: b"},
-    {R"(prometheusRelease="kps")", "release: \"kps\"", kMonitor},
+    {R"(prometheusRelease="kps")", "release: kps", kMonitor},
     {kMonitor, "podMetricsEndpoints:"},
     {"serviceMonitor.enabled=true", "  endpoints:"},
     {R"(scrape.interval="1m")", "interval: 1m", kMonitor},

@@ -22,6 +22,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#pmucpucontention
           summary: A workload waits for a CPU that its neighbours hold.
           description: >-
             {{ if $labels.container }}{{ $labels.namespace }}/{{ $labels.pod }}/{{ $labels.container }}
@@ -50,6 +51,7 @@ groups:
         for: 15m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#pmucputhrottled
           summary: A workload waits because of a CPU limit.
           description: >-
             {{ if $labels.container }}{{ $labels.namespace }}/{{ $labels.pod }}/{{ $labels.container }}
@@ -98,6 +100,7 @@ groups:
         for: 10m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#pmuipcfell
           summary: A container's IPC fell, and that of its replicas did not.
           description: >-
             {{ $labels.namespace }}/{{ $labels.pod }}/{{ $labels.container }} on {{ $labels.node }} runs at

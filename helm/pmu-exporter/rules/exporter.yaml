@@ -11,6 +11,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#pmueventnotcounted
           summary: An event is not counted.
           description: >-
             {{ or $labels.node $labels.instance }} does not count {{ $labels.event }}: {{ $labels.reason }}.
@@ -31,6 +32,7 @@ groups:
         for: 30m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#pmuheavymultiplexing
           summary: An event's counts are mostly estimated.
           description: >-
             {{ or $labels.node $labels.instance }} measures {{ $labels.event }} for
@@ -41,6 +43,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#pmucgroupsdropped
           summary: Some cgroups have no series.
           description: >-
             {{ or $labels.node $labels.instance }} counts {{ $value }} cgroups only in their ancestors:
@@ -51,6 +54,7 @@ groups:
         for: 15m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#pmuresctrlunmonitored
           summary: Some workloads have no series for cache and memory bandwidth.
           description: >-
             {{ or $labels.node $labels.instance }} does not monitor {{ $value }} workloads: {{ $labels.reason }}.
@@ -61,6 +65,7 @@ groups:
         for: 30m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#pmuresctrlvaluesunread
           summary: The kernel gives no value for some counters of cache and memory bandwidth.
           description: >-
             {{ or $labels.node $labels.instance }} lacks {{ $value }} values: {{ $labels.reason }}.
@@ -71,6 +76,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#pmuconfiginvalid
           summary: The exporter cannot apply its config.
           description: >-
             {{ or $labels.node $labels.instance }} runs an earlier config, and may not start with this one.
@@ -81,6 +87,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#pmucollectorfailing
           summary: A collector cannot read its source.
           description: >-
             The {{ $labels.collector }} collector fails on {{ or $labels.node $labels.instance }}.

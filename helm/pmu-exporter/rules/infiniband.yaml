@@ -23,6 +23,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#infinibandlinkdown
           summary: A link that was active is down.
           description: >-
             {{ $labels.device }}:{{ $labels.port }} on {{ $labels.node }} is not active.
@@ -35,6 +36,7 @@ groups:
           or floor(changes(node_infiniband_state_id[30m]) / 2) >= 3
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#infinibandlinkflapping
           summary: A link keeps going down.
           description: >-
             {{ $labels.device }}:{{ $labels.port }} on {{ or $labels.node $labels.instance }} went down
@@ -47,6 +49,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#infinibandlinkdegraded
           summary: A link is slower than it was.
           description: >-
             {{ $labels.device }}:{{ $labels.port }} on {{ $labels.node }} runs at
@@ -66,6 +69,7 @@ groups:
         for: 20m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#infinibanderrorsrising
           summary: A link has errors.
           description: >-
             {{ $labels.counter }} of {{ $labels.device }}:{{ $labels.port }}{{ if $labels.id }} in {{ or $labels.pod $labels.id }}{{ end }} on
@@ -76,6 +80,7 @@ groups:
         for: 15m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#infinibandcountersaturated
           summary: A counter is stuck at its maximum.
           description: >-
             {{ $labels.counter }} of {{ $labels.device }}:{{ $labels.port }}{{ if $labels.id }} in {{ or $labels.pod $labels.id }}{{ end }} on
@@ -86,6 +91,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#roceportpaused
           summary: Flow control stops a port for much of the time.
           description: >-
             Priority {{ $labels.priority }} of {{ $labels.device }}:{{ $labels.port }} on
@@ -97,6 +103,7 @@ groups:
         expr: increase(pmu_infiniband_netdev_counter_total{counter="tx_pause_storm_error_events"}[15m]) > 0
         labels: {severity: warning}
         annotations:
+          runbook_url: docs/runbooks.md#rocepausestorm
           summary: An adapter paused its link for so long that it gave up flow control.
           description: >-
             {{ $labels.device }}:{{ $labels.port }} on {{ or $labels.node $labels.instance }} stalled, and may have
@@ -108,6 +115,7 @@ groups:
         for: 20m
         labels: {severity: info}
         annotations:
+          runbook_url: docs/runbooks.md#rocediscardsrising
           summary: An adapter keeps discarding packets.
           description: >-
             {{ $labels.device }}:{{ $labels.port }} on {{ or $labels.node $labels.instance }} keeps discarding packets.

@@ -1,3 +1,6 @@
+{{- with regexFindAll "(?m)^error: .*" (include "pmu-exporter.configProblems" .) -1 }}
+{{- fail (printf "the exporter would refuse this config:\n%s" (join "\n" .)) }}
+{{- end }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

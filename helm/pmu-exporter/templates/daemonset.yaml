@@ -11,6 +11,9 @@
 {{- if and .Values.rdmaMetrics (not (include "pmu-exporter.hasAppArmorField" .)) }}
 {{- $annotations = merge $annotations (dict "container.apparmor.security.beta.kubernetes.io/pmu-exporter" "unconfined") }}
 {{- end }}
+{{- if (.Values.openshift).enabled }}
+{{- $annotations = merge $annotations (dict "openshift.io/required-scc" (include "pmu-exporter.constraintsName" .)) }}
+{{- end }}
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -25,10 +28,7 @@ spec:
     {{- /* Nothing here may depend on `config`: the exporter reloads it, and keeps its totals. */}}
     metadata:
       labels:
-        {{- include "pmu-exporter.selector" . | nindent 8 }}
-        {{- with .Values.podLabels }}
-        {{- toYaml . | nindent 8 }}
-        {{- end }}
+        {{- include "pmu-exporter.withSelector" (list . .Values.commonLabels .Values.podLabels) | nindent 8 }}
       {{- if or $web $annotations }}
       annotations:
         {{- if $web }}
@@ -45,7 +45,10 @@ spec:
       {{- if or .Values.resctrlMetrics .Values.rdmaMetrics }}
       hostPID: true
       {{- end }}
-      {{- range $key := list "serviceAccountName" "priorityClassName" "hostNetwork" "nodeSelector" "affinity" "tolerations" }}
+      {{- with include "pmu-exporter.serviceAccountName" . }}
+      {{- toYaml (dict "serviceAccountName" .) | nindent 6 }}
+      {{- end }}
+      {{- range $key := list "priorityClassName" "hostNetwork" "nodeSelector" "affinity" "tolerations" }}
       {{- with get $.Values $key }}
       {{- toYaml (dict $key .) | nindent 6 }}
       {{- end }}
@@ -56,7 +59,7 @@ spec:
       {{- end }}
       containers:
         - name: pmu-exporter
-          image: "{{ .Values.image.repository }}:{{ default .Chart.AppVersion .Values.image.tag }}"
+          image: {{ include "pmu-exporter.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - --config.file=/etc/pmu-exporter/config/config.yaml
@@ -94,6 +97,10 @@ spec:
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
+          {{- with .Values.extraEnv }}
+          env:
+            {{- toYaml . | nindent 12 }}
+          {{- end }}
           ports:
             - name: metrics
               containerPort: {{ .Values.port }}

@@ -8,10 +8,7 @@ metadata:
   name: {{ $name }}
   namespace: {{ default $.Release.Namespace $.Values.dashboards.namespace | quote }}
   labels:
-    {{- include "pmu-exporter.labels" $ | nindent 4 }}
-    {{- range $key, $value := $.Values.dashboards.labels }}
-    {{ $key }}: {{ quote $value }}
-    {{- end }}
+    {{- include "pmu-exporter.labels" (list $ $.Values.dashboards.labels) | nindent 4 }}
   {{- with $.Values.dashboards.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}

@@ -16,8 +16,11 @@ metadata:
   name: {{ include "pmu-exporter.fullname" . }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
-    {{- include "pmu-exporter.operatorLabels" . | nindent 4 }}
+    {{- include "pmu-exporter.operatorLabels" (list . (ternary .Values.podMonitor .Values.serviceMonitor $pods).labels) | nindent 4 }}
 spec:
+  {{- with .Values.scrape.sampleLimit }}
+  sampleLimit: {{ int64 . }}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "pmu-exporter.selector" . | nindent 6 }}

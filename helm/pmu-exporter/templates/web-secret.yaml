@@ -5,7 +5,7 @@ metadata:
   name: {{ include "pmu-exporter.fullname" $ }}-web
   namespace: {{ $.Release.Namespace | quote }}
   labels:
-    {{- include "pmu-exporter.labels" $ | nindent 4 }}
+    {{- include "pmu-exporter.labels" (list $) | nindent 4 }}
 stringData:
   web.yaml: |
     {{- trim . | nindent 4 }}

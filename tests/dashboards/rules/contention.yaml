@@ -53,18 +53,21 @@ tests:
           - exp_labels: {severity: warning, node: a, instance: a, id: /redis, cgroup_kind: container, namespace: shop,
                          pod: redis-0, container: redis}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmucpucontention
               summary: &held A workload waits for a CPU that its neighbours hold.
               description: >-
                 shop/redis-0/redis on a waits 500ms each second for a CPU that others hold.
                 Most of all: batch/report-0/main (250ms), builder (125ms), job 17 (50ms).
           - exp_labels: {severity: warning, instance: 'b:9792', id: '/my\x2ddb.service', cgroup_kind: service, unit: db.service}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmucpucontention
               summary: *held
               description: >-
                 db.service on b:9792 waits 2s each second for a CPU that others hold.
                 Most of all: cron.service (1.5s), /plain (500ms).
           - exp_labels: {severity: warning, node: a, instance: a, id: /job, cgroup_kind: job, slurm_job_id: 18}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmucpucontention
               summary: *held
               description: >-
                 job 18 on a waits 250ms each second for a CPU that others hold.
@@ -74,6 +77,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, instance: a, id: /job, cgroup_kind: job, slurm_job_id: 18}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmucputhrottled
               summary: A workload waits because of a CPU limit.
               description: >-
                 job 18 on a waits 750ms each second because its CPU limit, or a parent's, is used up.
@@ -156,12 +160,14 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, id: /web-x2k4q, namespace: shop, pod: web-x2k4q, container: main, owner: web}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuipcfell
               summary: &ipc A container's IPC fell, and that of its replicas did not.
               description: >-
                 shop/web-x2k4q/main on a runs at 50% of its usual IPC. Suspects, not proof, by the rise in their LLC misses:
                 batch/crunch-0/main (+50M/s), backup.service (+20M/s).
           - exp_labels: {severity: info, node: c, id: /db-0, namespace: shop, pod: db-0, container: main, owner: db}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuipcfell
               summary: *ipc
               description: >-
                 shop/db-0/main on c runs at 50% of its usual IPC.

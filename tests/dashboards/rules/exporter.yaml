@@ -23,6 +23,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, reason: no_ids}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuresctrlunmonitored
               summary: Some workloads have no series for cache and memory bandwidth.
               description: 'a does not monitor 2 workloads: no_ids. pmu_exporter_resctrl_unmonitored names them.'
       - alertname: PmuResctrlValuesUnread
@@ -30,6 +31,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, reason: unavailable}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuresctrlvaluesunread
               summary: The kernel gives no value for some counters of cache and memory bandwidth.
               description: 'a lacks 6 values: unavailable. The CPU may track fewer groups than it offers, so monitor fewer workloads.'
       - alertname: PmuEventNotCounted
@@ -37,18 +39,22 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, event: cycles, reason: no_pmu}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmueventnotcounted
               summary: An event is not counted.
               description: 'a does not count cycles: no_pmu. Run `pmu-exporter check` there for the remedy.'
           - exp_labels: {severity: warning, instance: 'b:9792', event: cycles, profile: basic, reason: permission}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmueventnotcounted
               summary: An event is not counted.
               description: 'b:9792 does not count cycles: permission. Run `pmu-exporter check` there for the remedy.'
           - exp_labels: {severity: warning, node: a, scope: scheduler, event: cpu-wait, reason: permission}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmueventnotcounted
               summary: An event is not counted.
               description: 'a does not count cpu-wait: permission. Run `pmu-exporter check` there for the remedy.'
           - exp_labels: {severity: warning, node: a, scope: rdma, event: namespaces, reason: permission}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmueventnotcounted
               summary: An event is not counted.
               description: 'a does not count namespaces: permission. Run `pmu-exporter check` there for the remedy.'
       - alertname: PmuHeavyMultiplexing
@@ -56,10 +62,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, event: flops}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuheavymultiplexing
               summary: An event's counts are mostly estimated.
               description: a measures flops for 12.5% of the time. Count fewer events, or raise overhead.budget.
           - exp_labels: {severity: info, node: a, event: snoops}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuheavymultiplexing
               summary: An event's counts are mostly estimated.
               description: a measures snoops for 20% of the time. Count fewer events, or raise overhead.budget.
       - alertname: PmuCgroupsDropped
@@ -67,6 +75,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, reason: cgroups_max}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmucgroupsdropped
               summary: Some cgroups have no series.
               description: 'a counts 12 cgroups only in their ancestors: cgroups_max. Raise that limit, or select fewer cgroups.'
       - alertname: PmuConfigInvalid
@@ -74,6 +83,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmuconfiginvalid
               summary: The exporter cannot apply its config.
               description: a runs an earlier config, and may not start with this one. Its log has the error.
       - alertname: PmuCollectorFailing
@@ -81,6 +91,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, collector: infiniband}
             exp_annotations:
+              runbook_url: docs/runbooks.md#pmucollectorfailing
               summary: A collector cannot read its source.
               description: The infiniband collector fails on a. Its log has the error.
 

@@ -31,10 +31,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: ib0, port: 1}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibandlinkdown
               summary: A link that was active is down.
               description: ib0:1 on a is not active. Check the subnet manager.
           - exp_labels: {severity: warning, node: 'b:9100', device: ib0, port: 1}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibandlinkdown
               summary: A link that was active is down.
               description: ib0:1 on b:9100 is not active. Check the cable and the switch port.
       - alertname: InfinibandLinkDegraded
@@ -42,6 +44,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: ib1, port: 1}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibandlinkdegraded
               summary: A link is slower than it was.
               description: ib1:1 on a runs at 50% of its best rate of the last week. Reseat or replace the cable.
 
@@ -59,10 +62,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: ib0, port: 1}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibandlinkflapping
               summary: A link keeps going down.
               description: ib0:1 on a went down about 4 times in 30 minutes. Reseat or replace the cable.
           - exp_labels: {severity: warning, node: a, device: roce0, port: 1}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibandlinkflapping
               summary: A link keeps going down.
               description: roce0:1 on a went down about 3 times in 30 minutes. Reseat or replace the cable.
       - alertname: InfinibandErrorsRising
@@ -70,10 +75,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: ib0, port: 1, counter: symbol_error}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibanderrorsrising
               summary: A link has errors.
               description: symbol_error of ib0:1 on a keeps rising. Check the cable and the switch port.
           - exp_labels: {severity: warning, node: a, device: ib0, port: 1, counter: port_rcv_errors}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibanderrorsrising
               summary: A link has errors.
               description: port_rcv_errors of ib0:1 on a keeps rising. Check the cable and the switch port.
       - alertname: InfinibandCounterSaturated
@@ -81,6 +88,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, device: ib0, port: 1, counter: link_downed}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibandcountersaturated
               summary: A counter is stuck at its maximum.
               description: link_downed of ib0:1 on a can show nothing new. Reset it with `perfquery -R`.
 
@@ -114,11 +122,13 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: roce0, port: 1, direction: receive, priority: 3}
             exp_annotations:
+              runbook_url: docs/runbooks.md#roceportpaused
               summary: Flow control stops a port for much of the time.
               description: >-
                 Priority 3 of roce0:1 on a is paused for 25% of the time. The switch asks for it: look for congestion in the fabric.
           - exp_labels: {severity: warning, node: a, device: roce0, port: 1, direction: send, priority: 3}
             exp_annotations:
+              runbook_url: docs/runbooks.md#roceportpaused
               summary: Flow control stops a port for much of the time.
               description: >-
                 Priority 3 of roce0:1 on a is paused for 50% of the time. This host asks for it: check its PCIe link and memory bandwidth.
@@ -127,6 +137,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: roce0, port: 1, counter: tx_pause_storm_error_events}
             exp_annotations:
+              runbook_url: docs/runbooks.md#rocepausestorm
               summary: An adapter paused its link for so long that it gave up flow control.
               description: >-
                 roce0:1 on a stalled, and may have dropped packets. See the kernel's log.
@@ -135,6 +146,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: info, node: a, device: roce0, port: 1}
             exp_annotations:
+              runbook_url: docs/runbooks.md#rocediscardsrising
               summary: An adapter keeps discarding packets.
               description: >-
                 roce0:1 on a keeps discarding packets. Check that RoCE's priority has flow control on, here and at the switch.
@@ -164,6 +176,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, node: a, device: roce0, port: 1, counter: rx_icrc_encapsulated, id: /a, pod: train-0}
             exp_annotations:
+              runbook_url: docs/runbooks.md#infinibanderrorsrising
               summary: A link has errors.
               description: >-
                 rx_icrc_encapsulated of roce0:1 in train-0 on a keeps rising. Check the cable and the switch port.
