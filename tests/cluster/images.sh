@@ -17,11 +17,12 @@ import_base() {
 # Usage: build_exporter_image ARCHITECTURE   Writes pmu-exporter-ARCHITECTURE.tar.
 build_exporter_image() {
   local name archive=$cache/pmu-exporter-$1.tar container bytes
-  name=docker.io/library/pmu-exporter:$(sed -n 's/^appVersion: "\(.*\)"/\1/p' helm/pmu-exporter/Chart.yaml)
+  name=docker.io/library/pmu-exporter:$(scripts/version)
   import_base
   say "Building the Dockerfile for $1"
   # Debian 12's Buildah does not set BUILDPLATFORM by itself.
   builder bud --layers --pull-never --isolation chroot --platform "linux/$1" --tag "$name" \
+    --build-arg "REVISION=$(git rev-parse HEAD)" --build-arg "SOURCE=${SOURCE:-}" \
     --build-arg "BUILDPLATFORM=linux/$(dpkg --print-architecture)" . \
     >"$run/image-$1.log" 2>&1 || fail "the build: $(tail -20 "$run/image-$1.log")"
   rm -f "$archive"
