@@ -2,9 +2,9 @@
 export interface Dashboard {
   title: string;
   about: string;
-  /** Beside the data source and the node, which every dashboard has. */
+  /** Beside the data source, the cluster and the node, which every dashboard has. */
   variables: Variable[];
-  /** Each row's title and its panels. */
+  /** Each row's title and its panels. Only the first is open, and it must be quick on a whole fleet. */
   rows: Record<string, Panel[]>;
   /** Further queries that say why a panel is empty, by the reason that they stand for. */
   reasons?: Record<string, string>;

@@ -1,6 +1,7 @@
 /** @typedef {(window: string) => string} Query A query, given the window that it looks back over. */
 
-export const NODE = 'node=~"$node"';
+export const CLUSTER = 'cluster=~"$cluster"';
+export const NODE = `${CLUSTER}, node=~"$node"`;
 export const RECENT = '[$__rate_interval]';
 const WHOLE_RANGE = '[$__range] @ end()';
 

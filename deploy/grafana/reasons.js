@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
-import { labelled, NODE } from './promql.js';
+import { CLUSTER, labelled, NODE } from './promql.js';
 import { WAITS } from './waits.js';
 
 /** @type {Record<string, {labels: string[]}>} */
@@ -81,8 +81,8 @@ export function reasonsTable(queries, more) {
     return labelled(labelled(`count(${EXPORTERS} unless ${complete})`, 'profile', profile), 'reason', 'not_configured');
   });
   const others = Object.entries({
-    scrape_failed: `up{${NODE}} == 0 and on (job) last_over_time(pmu_exporter_build_info[1d])`,
-    no_node_label: 'pmu_exporter_build_info{node=""}',
+    scrape_failed: `up{${NODE}} == 0 and on (job) last_over_time(pmu_exporter_build_info{${CLUSTER}}[1d])`,
+    no_node_label: `pmu_exporter_build_info{${CLUSTER}, node=""}`,
     ...(waits.length > 0 && { no_scheduler: `${EXPORTERS} unless on (node) ${status(waits)}` }),
     ...more,
   }).map(([reason, nodes]) => labelled(`count(${nodes})`, 'reason', reason));

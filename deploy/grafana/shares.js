@@ -1,4 +1,4 @@
-import { cgroups, NODE } from './promql.js';
+import { cgroups, CLUSTER, NODE } from './promql.js';
 import { EXPORTERS } from './reasons.js';
 
 /** @import { Query } from './promql.js' */
@@ -8,7 +8,7 @@ export const POWER_EXPLAINED =
 
 /** Why the panels of a collector that is off by default are empty. @param {string} name */
 export const collectorOff = (name) =>
-  `${EXPORTERS} unless on (node) pmu_exporter_collector_success{collector="${name}"}`;
+  `${EXPORTERS} unless on (node) pmu_exporter_collector_success{collector="${name}", ${CLUSTER}}`;
 
 export const RESCTRL_REASONS = {
   no_resctrl: collectorOff('resctrl'),

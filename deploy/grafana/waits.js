@@ -46,8 +46,11 @@ export const workloadRate = (metric, where, by) => (window) =>
   byWorkload(`rate(${metric}{${WORKLOADS}, ${where}}${window})
 or rate(${metric}{cgroup_kind="other", ${where}}${window}) and on (node, id) last_over_time(${PAIRS}{cgroup_kind="other", ${NODE}}${window})`, by);
 
-/** Each workload's waiting behind each other one. @type {(where: string, read?: 'rate' | 'increase') => Query} */
-export const pairs = (where, read = 'rate') => (window) => {
-  const both = named(named(`${read}(${PAIRS}{${where}}${window})`, 'workload'), 'culprit', 'culprit_');
+/**
+ * Each workload's waiting behind each other one. Naming is slow, and `pick` may choose some pairs before it.
+ * @type {(where: string, read?: 'rate' | 'increase', pick?: (query: string) => string) => Query}
+ */
+export const pairs = (where, read = 'rate', pick = (query) => query) => (window) => {
+  const both = named(named(pick(`${read}(${PAIRS}{${where}}${window})`), 'workload'), 'culprit', 'culprit_');
   return `sum by (node, workload, culprit) (max by (node, id, culprit_id, workload, culprit) (${both}))`;
 };

@@ -3,9 +3,13 @@
 
 containers:
   - menus:
+      cluster: [edge]
       node: [arm, efa, metal, vm]
       namespace: [batch, shop]
     panels:
+      CPUs by namespace: {shop: 4, batch: 4.001, edge (no namespace): 0.5}
+      IPC by namespace: {shop: 1.52381, batch: 0.39994}
+      LLC misses by namespace: {shop: 32e6, batch: 200e6}
       CPUs used:
         &old shop web-7d9f8b6c5-x2k4q web 0123456789ab on metal: 2
         &arm shop web-7d9f8b6c5-h8j5t web on arm: 1
@@ -91,6 +95,10 @@ containers:
     panels:
       Context switches: {redis on vm: 5000}
       Lowest IPC: {*crunch : 0.4}
+      IPC by namespace: {batch: 0.39994}
+      Busiest now: {batch crunch-0 main metal: [4]}
+      Lowest IPC now: {batch crunch-0 main metal: [0.4]}
+      Most LLC misses now: {batch crunch-0 main metal: [200e6]}
       LLC misses: {*crunch : 200e6}
   - choose: {namespace: shop, pod: web-7d9f8b6c5-x2k4q}
     menus:
@@ -99,6 +107,12 @@ containers:
       Waiting for a CPU, by culprit: {*web-crunch : 0.4, *web-job : 0.1}
       IPC of the chosen pods: {*old : 1.5}
       LLC misses of their neighbours: {*new : 12e6, *crunch : 200e6}
+  - choose: {cluster: edge}
+    menus:
+      node: [vm]
+    panels:
+      CPUs by namespace: {edge (no namespace): 0.5}
+      CPUs used: {redis on vm: 0.5}
   - choose: {node: vm}
     panels:
       CPUs used: {redis on vm: 0.5}
@@ -107,6 +121,7 @@ containers:
 
 contention:
   - menus:
+      cluster: [edge]
       node: [arm, efa, metal, vm]
       namespace: [batch, shop]
       unit: [db.service]
@@ -136,6 +151,8 @@ contention:
       Waiting against running: {*web-name : 0.3, *crunch-name : 0.5, job 4821 on metal: 0.033333, redis on vm: 1.5}
       Long waits: {redis on vm: 0.01}
       Waiting caused: {*web-name : 0.2, *crunch-name : 0.4}
+      Waiting by namespace:
+        {'shop: contention': 0.5, 'shop: throttled': 0, 'batch: throttled': 2, 'edge (no namespace): contention': 0.75}
       Contention by node: {metal: 0.7, vm: 0.9}
       All nodes, by cause: {contention: 1.6, throttled: 2}
       Waiting caused, by ReplicaSet: {shop web-7d9f8b6c5: 0.2, batch crunch-0: 0.4}
@@ -176,6 +193,7 @@ contention:
 
 slurm:
   - menus:
+      cluster: [edge]
       node: [arm, efa, metal, vm]
       slurm_job_id: [4821, 4822, 4900]
     panels:
@@ -217,6 +235,7 @@ slurm:
 
 nodes:
   - menus:
+      cluster: [edge]
       node: [arm, efa, metal, vm]
     panels:
       CPUs used: {metal: 20, vm: 3}
@@ -248,6 +267,7 @@ nodes:
 
 fabric:
   - menus:
+      cluster: [edge]
       node: [arm, efa, metal, vm]
       device: [efa_0, mlx5_0, mlx5_1, roce0]
     panels:
@@ -307,6 +327,7 @@ fabric:
 
 health:
   - menus:
+      cluster: [edge]
       node: [arm, efa, metal, vm]
     panels:
       Events that are not counted:

@@ -109,7 +109,7 @@
   events: {task-clock: 0.25e9, cycles: 0.5e9, instructions: 0.5e9, llc-misses: 0.5e6}
 
 # vm: no PMU, and Docker. `burst` switches most now, but not over the time range.
-- target: &vm {node: vm, instance: "vm:9792", job: pmu}
+- target: &vm {cluster: edge, node: vm, instance: "vm:9792", job: pmu}
   counted: [task-clock, context-switches, cpu-migrations, page-faults]
   series:
     up: 1

@@ -45,6 +45,9 @@ void expect_cgroups(Expected& expected, const Minute& minute, const LiveNode& no
   }
   expected["containers/Containers now"][web + " live: CPUs"] =
       minute.rate_of("task-clock", node.container.id()) / 1e9;
+  const double cpus = minute.rate_of("task-clock", node.container.id()) / 1e9;
+  expected["containers/Busiest now"][web + " live: CPUs"] = cpus;
+  expected["containers/CPUs by namespace"]["shop"] = cpus;
   expected["slurm/Imbalance between nodes"]["4821"] = 1;
 
   for (const auto& [table, row, id] :
@@ -132,6 +135,10 @@ void expect_waits(Expected& expected, const Minute& minute, const LiveNode& node
   }
   for (const std::string& cause : causes) {
     expected["contention/All nodes, by cause"][cause] = waited("/", cause);
+  }
+  for (const std::string cause : {"contention", "throttled"}) {
+    expected["contention/Waiting by namespace"]["shop: " + cause] =
+        waited(node.container.id(), cause);
   }
   expected["contention/Contention by node"]["live"] = waited("/", "contention");
   expected["contention/Waiting caused, by ReplicaSet"]["shop web-0"] = caused(node.container.id());

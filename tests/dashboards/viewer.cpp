@@ -39,11 +39,20 @@ Dashboard dashboard_from(const Json& json) {
     const std::string name = variable.at("name");
     if (variable.at("type") == "textbox") dashboard.defaults[name] = variable.at("query");
     if (variable.at("type") != "query") continue;
+    const std::string query = variable.at("query");
+    if (query.starts_with("query_result(")) {
+      dashboard.hidden[name] = query.substr(query.find('('));
+      continue;
+    }
     dashboard.defaults[name] = variable.at("allValue");
-    dashboard.menus[name] = variable.at("query");
+    dashboard.menus[name] = query;
   }
   for (const Json& panel : json.at("panels")) {
     if (panel.at("type") != "row") dashboard.panels.push_back(panel_from(dashboard.name, panel));
+    // A closed row holds its panels.
+    for (const Json& inner : panel.value("panels", Json::array())) {
+      dashboard.panels.push_back(panel_from(dashboard.name, inner));
+    }
   }
   return dashboard;
 }
@@ -88,6 +97,11 @@ std::vector<Dashboard> load_dashboards() {
 Viewer::Viewer(const BackfilledPrometheus& prometheus, const Dashboard& dashboard, LabelMap choices)
     : prometheus_(prometheus), variables_(std::move(choices)) {
   variables_.insert(dashboard.defaults.begin(), dashboard.defaults.end());
+  for (const auto& [name, query] : dashboard.hidden) {
+    const std::vector<Series> answer = prometheus_.instant(filled_in(query));
+    EXPECT_EQ(answer.size(), 1) << name;
+    variables_[name] = answer.at(0).labels.at("kinds");
+  }
 }
 
 std::string Viewer::filled_in(std::string query) const {

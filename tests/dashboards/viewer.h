@@ -29,6 +29,8 @@ struct Dashboard {
   LabelMap defaults;
   /// Each menu's `label_values` query.
   LabelMap menus;
+  /// Each hidden variable's `query_result` query, whose label `kinds` is the value.
+  LabelMap hidden;
   std::vector<Panel> panels;
 };
 

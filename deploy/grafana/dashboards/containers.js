@@ -1,6 +1,7 @@
 import { cgroups, NODE, ranked, RECENT, topdownColumns, totalColumns, withOwner } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
 import { POWER_EXPLAINED, RESCTRL_REASONS, shares } from '../shares.js';
+import { byNamespace, UNSUMMED } from '../summaries.js';
 import { byWorkload, CAUSES_EXPLAINED, NO_PAIRS, PAIR_LEGEND, pairs, WAITS } from '../waits.js';
 
 /** @import { Graph, Table } from '../model.js' */
@@ -22,6 +23,8 @@ const owners = cgroups({
   sumBy: 'namespace, owner, container',
   relabel: withOwner,
 });
+const namespaces = cgroups({ ...UNSUMMED, sumBy: 'cluster, namespace' });
+const EVENTS_OF_NAMESPACES = 'namespace:container_perf_events:rate5m';
 
 // The IPC of a container that barely runs is low, and of no interest.
 const busyIpc = chosen.ratio('instructions', 'cycles', '1e7');
@@ -66,6 +69,42 @@ export default {
   ],
   reasons: { no_containers: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}`, ...RESCTRL_REASONS },
   rows: {
+    Summary: [
+      byNamespace({
+        title: 'CPUs by namespace',
+        about: 'CPU seconds per second.',
+        unit: 'none',
+        record: EVENTS_OF_NAMESPACES,
+        where: ['event="task-clock"'],
+        counted: namespaces.count('task-clock'),
+        per: '1e9',
+      }),
+      byNamespace({
+        title: 'IPC by namespace',
+        about: 'Instructions per cycle, lowest first.',
+        unit: 'none',
+        record: 'namespace:pmu_instructions_per_cycle:ratio_rate5m',
+        counted: namespaces.ratio('instructions', 'cycles'),
+        choose: 'bottomk',
+      }),
+      byNamespace({
+        title: 'LLC misses by namespace',
+        about: 'Who loads the memory that a node shares.',
+        unit: 'cps',
+        record: EVENTS_OF_NAMESPACES,
+        where: ['event="llc-misses"'],
+        counted: namespaces.count('llc-misses'),
+      }),
+      table('Busiest now', 'In a large cluster, choose a namespace or a node before you open the rows below.', {
+        CPUs: { unit: 'none', query: `sort_desc(topk($top, ${chosen.cpu(RECENT)}))` },
+      }),
+      table('Lowest IPC now', 'Of containers that use over ten million cycles a second.', {
+        IPC: { unit: 'none', query: `sort(bottomk($top, ${busyIpc(RECENT)}))` },
+      }),
+      table('Most LLC misses now', 'Misses a second.', {
+        Misses: { unit: 'cps', query: `sort_desc(topk($top, ${chosen.count('llc-misses')(RECENT)}))` },
+      }),
+    ],
     'Who runs, switches, migrates and faults most? (needs no PMU)': [
       graph('CPUs used', 'none', ranked(chosen.cpu), 'CPU seconds per second.'),
       graph('Context switches', 'cps', ranked(chosen.count('context-switches')),

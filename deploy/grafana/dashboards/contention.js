@@ -1,5 +1,6 @@
-import { NODE, ranked, RECENT, withOwner } from '../promql.js';
+import { CLUSTER, NODE, ranked, RECENT, withOwner } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
+import { byNamespace, UNSUMMED } from '../summaries.js';
 import {
   byWorkload, CAUSED, CAUSES_EXPLAINED, NO_PAIRS, PAIR_LEGEND, pairs, WAITS, workloadRate, WORKLOADS,
 } from '../waits.js';
@@ -32,6 +33,15 @@ const longWaits = (window) =>
 
 /** @type {(where: string) => Query} */
 const machines = (where) => (window) => `max by (node, cause) (rate(${WAITS}{${where}}${window}))`;
+
+// Several series become one row when a container restarts, so more are taken than shown.
+const worstPairs = pairs(CHOSEN, 'increase', (query) => `topk(20 * $top, ${query})`);
+
+/** @type {Query} */
+const waitsOfNamespaces = (window) => {
+  const each = `rate(${WAITS}{cause=~"contention|throttled", ${UNSUMMED.where}}${window})`;
+  return `sum by (cluster, namespace, cause) (max by (${UNSUMMED.each}, cause) (${each}))`;
+};
 
 /** @type {Query} */
 const causedByOwner = (window) => {
@@ -68,18 +78,36 @@ export default {
     { name: 'top', title: 'Lines', value: '10' },
     { name: 'ago', title: 'Compare with', value: '1h' },
   ],
-  reasons: { no_root: `${EXPORTERS} and on (node) ${WAITS} unless on (node) ${WAITS}{${ROOTS}}` },
+  reasons: { no_root: `${EXPORTERS} and on (node) ${WAITS}{${CLUSTER}} unless on (node) ${WAITS}{${ROOTS}}` },
   rows: {
-    'Who waits because of whom?': [
+    Summary: [
       {
         title: 'Worst pairs',
         about: 'How long each workload waited in the time range while the culprit had its CPU, summed over its threads. Each node reports only its worst pairs.',
         labels: ['workload', 'culprit', 'node'],
-        columns: { Waited: { unit: 's', query: `sort_desc(topk($top, ${pairs(CHOSEN, 'increase')('[$__range]')} > 0))` } },
+        columns: { Waited: { unit: 's', query: `sort_desc(topk($top, ${worstPairs('[$__range]')} > 0))` } },
       },
+      byNamespace({
+        title: 'Waiting by namespace',
+        about: 'Waiting behind other workloads, and because of CPU limits.',
+        unit: 'percentunit',
+        record: 'namespace:pmu_cpu_wait_seconds:rate5m',
+        counted: waitsOfNamespaces,
+        by: 'cause',
+      }),
+      graph('Contention by node', '{{node}}', machines(`cause="contention", ${ROOTS}`),
+        'All waiting of one workload for another on the node.'),
+      {
+        title: 'All nodes, by cause',
+        about: `Summed over the chosen nodes. ${CAUSES_EXPLAINED}`,
+        unit: 'percentunit',
+        lines: { '{{cause}}': `sum by (cause) (${machines(ROOTS)(RECENT)})` },
+      },
+    ],
+    'Who waits because of whom?': [
       {
         ...graph('Waiting, by culprit', PAIR_LEGEND, pairs(CHOSEN),
-          'The same over time. 100% is one thread that waits all the time, so many threads can pass it.'),
+          'How long each workload waits while the culprit has its CPU. 100% is one thread that waits all the time, so many threads can pass it.'),
         empty: NO_PAIRS,
       },
     ],
@@ -114,16 +142,6 @@ export default {
         ...graph('Victims of the chosen workloads', PAIR_LEGEND, pairs(chosenAs('culprit_')),
           'Here the menus choose the culprit. Choose a pod to see whom it delays.'),
         empty: NO_PAIRS,
-      },
-    ],
-    'Where in the fleet?': [
-      graph('Contention by node', '{{node}}', machines(`cause="contention", ${ROOTS}`),
-        'All waiting of one workload for another on the node.'),
-      {
-        title: 'All nodes, by cause',
-        about: `Summed over the chosen nodes. ${CAUSES_EXPLAINED}`,
-        unit: 'percentunit',
-        lines: { '{{cause}}': `sum by (cause) (${machines(ROOTS)(RECENT)})` },
       },
       {
         ...graph('Waiting caused, by ReplicaSet', '{{namespace}} {{owner}}', causedByOwner,

@@ -1,4 +1,4 @@
-import { labelled, NODE, ranked, RECENT } from '../promql.js';
+import { CLUSTER, labelled, NODE, ranked, RECENT } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
 import { collectorOff } from '../shares.js';
 import { byWorkload, named, WORKLOADS } from '../waits.js';
@@ -33,7 +33,7 @@ const gauge = (name) => `max by (${PORT}) (node_infiniband_${name}{${CHOSEN}})`;
  */
 const counter = (file, name, read = 'rate') => (window) =>
   `max by (${PORT}) (${read}(node_infiniband_${name}{${CHOSEN}}${window}))
-unless on (${PORT}) pmu_infiniband_counter_saturated{counter="${file}", id=""} == 1`;
+unless on (${PORT}) pmu_infiniband_counter_saturated{counter="${file}", id="", ${CLUSTER}} == 1`;
 
 /** @type {(name: string, by: string, where?: string) => Query} */
 const portRate = (name, by, where = CHOSEN) => (window) =>
@@ -90,11 +90,11 @@ export default {
     { name: 'top', title: 'Lines', value: '10' },
   ],
   reasons: {
-    no_ports: `${EXPORTERS} unless on (node) pmu_infiniband_port_info`,
+    no_ports: `${EXPORTERS} unless on (node) pmu_infiniband_port_info{${CLUSTER}}`,
     device_unread: `group by (node) (pmu_exporter_infiniband_device_unread{${CHOSEN}})`,
-    no_node_metrics: `group by (node) (pmu_infiniband_port_info{id="", ${NODE}}) unless on (node) node_infiniband_state_id`,
+    no_node_metrics: `group by (node) (pmu_infiniband_port_info{id="", ${NODE}}) unless on (node) node_infiniband_state_id{${CLUSTER}}`,
     netdev_unread: `group by (node) (pmu_exporter_infiniband_netdev_unread{${CHOSEN}})`,
-    no_rdma: `(${collectorOff('rdma')}) and on (node) pmu_infiniband_port_info`,
+    no_rdma: `(${collectorOff('rdma')}) and on (node) pmu_infiniband_port_info{${CLUSTER}}`,
   },
   rows: {
     'Is it full?': [

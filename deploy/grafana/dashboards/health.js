@@ -1,4 +1,4 @@
-import { NODE, ranked } from '../promql.js';
+import { CLUSTER, NODE, ranked } from '../promql.js';
 import { REMEDIES } from '../reasons.js';
 import { named } from '../waits.js';
 
@@ -26,7 +26,7 @@ or max by (node, event) (max_over_time(pmu_exporter_event_up{scope="uncore", ${C
 /** Other programs have process_* too. @type {(read: string, name: string) => Query} */
 const own = (read, name) => (window) =>
   `max by (${EXPORTER}) (${read}(${name}{${NODE}}${window}))
-and on (${EXPORTER}) last_over_time(pmu_exporter_build_info${window})`;
+and on (${EXPORTER}) last_over_time(pmu_exporter_build_info{${CLUSTER}}${window})`;
 
 /** @type {(name: string, by?: string) => Query} */
 const rateOf = (name, by = EXPORTER) => (window) => `sum by (${by}) (rate(pmu_exporter_${name}{${NODE}}${window}))`;
@@ -75,7 +75,7 @@ export default {
         about: 'A dropped cgroup counts only in its ancestors. While the config is invalid, an earlier one runs.',
         labels: ['node', 'instance'],
         columns: {
-          Answers: each('min', `up{${NODE}} and on (job) last_over_time(pmu_exporter_build_info[1d])`),
+          Answers: each('min', `up{${NODE}} and on (job) last_over_time(pmu_exporter_build_info{${CLUSTER}}[1d])`),
           Config: each('min', `pmu_exporter_config_last_reload_successful{${NODE}}`),
           Collectors: each('min', `pmu_exporter_collector_success{${NODE}}`),
           Events: each('sum', `pmu_exporter_event_up{${NODE}}`),

@@ -1,4 +1,4 @@
-import { cgroups, NODE, ranked, topdownColumns, totalColumns } from '../promql.js';
+import { cgroups, CLUSTER, NODE, ranked, topdownColumns, totalColumns } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
 import { POWER_EXPLAINED, RESCTRL_REASONS, shares } from '../shares.js';
 
@@ -41,7 +41,7 @@ export default {
   ],
   reasons: {
     no_jobs: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}`,
-    no_ports: `${EXPORTERS} unless on (node) pmu_infiniband_port_info`,
+    no_ports: `${EXPORTERS} unless on (node) pmu_infiniband_port_info{${CLUSTER}}`,
     ...RESCTRL_REASONS,
   },
   rows: {

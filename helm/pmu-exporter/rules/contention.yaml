@@ -8,6 +8,11 @@ groups:
       - record: cgroup:pmu_cpu_wait_seconds:rate5m
         expr: rate(pmu_cpu_wait_seconds_total{cgroup_kind=~"root|pod|container|job|service|vm"}[5m])
 
+      - record: namespace:pmu_cpu_wait_seconds:rate5m
+        expr: |
+          sum by (cluster, namespace, cause) (max by (cluster, node, id, namespace, cause) (
+            cgroup:pmu_cpu_wait_seconds:rate5m{cgroup_kind="container", cause=~"contention|throttled", node!=""}))
+
       - record: pair:pmu_cpu_contention_seconds:rate5m
         expr: rate(pmu_cpu_contention_seconds_total[5m])
 

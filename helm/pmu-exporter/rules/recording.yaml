@@ -24,6 +24,26 @@ groups:
           1e9 * cgroup:container_perf_events:rate5m{event="cycles"}
           / ignoring (event) (cgroup:container_perf_events:rate5m{event="task-clock"} > 0)
 
+      # The dashboards' summaries. The max keeps one of two exporters that see the same container.
+      - record: namespace:container_perf_events:rate5m
+        expr: |
+          sum by (cluster, namespace, event) (max by (cluster, node, id, namespace, event) (
+            cgroup:container_perf_events:rate5m{cgroup_kind="container", event=~"task-clock|llc-misses", node!=""}))
+
+      # Only the containers that have both events: some nodes may lack one.
+      - record: namespace:pmu_instructions_per_cycle:ratio_rate5m
+        expr: |
+          sum by (cluster, namespace) (max by (cluster, node, id, namespace) (
+            cgroup:container_perf_events:rate5m{cgroup_kind="container", event="instructions", node!=""}
+            and ignoring (event) cgroup:container_perf_events:rate5m{cgroup_kind="container", event="cycles"}))
+          / (sum by (cluster, namespace) (max by (cluster, node, id, namespace) (
+            cgroup:container_perf_events:rate5m{cgroup_kind="container", event="cycles", node!=""}
+            and ignoring (event) cgroup:container_perf_events:rate5m{cgroup_kind="container", event="instructions"})) > 0)
+
+      # It also tells the dashboards that a cluster has these rules.
+      - record: cluster:pmu_exporter_build_info:count
+        expr: count by (cluster) (pmu_exporter_build_info)
+
       - record: socket:pmu_memory_traffic_bytes:rate5m
         expr: sum without (direction) (rate(pmu_memory_traffic_bytes_total[5m]))
 

@@ -219,3 +219,16 @@ tests:
         values: 0+1.2e11x150
     alert_rule_test:
       - {alertname: PmuIpcFell, eval_time: 145m, exp_alerts: []}
+
+  - name: a namespace has each container's waits once
+    interval: 1m
+    input_series:
+      - {series: 'pmu_cpu_wait_seconds_total{cgroup_kind="container",namespace="shop",node="a",id="/1",cause="contention"}', values: 0+60x10}
+      - {series: 'pmu_cpu_wait_seconds_total{cgroup_kind="container",namespace="shop",node="a",id="/1",cause="contention",job="sidecar"}', values: 0+60x10}
+      - {series: 'pmu_cpu_wait_seconds_total{cgroup_kind="container",namespace="shop",node="b",id="/1",cause="contention"}', values: 0+120x10}
+      - {series: 'pmu_cpu_wait_seconds_total{cgroup_kind="container",namespace="shop",node="b",id="/1",cause="self"}', values: 0+120x10}
+    promql_expr_test:
+      - expr: round(namespace:pmu_cpu_wait_seconds:rate5m, 0.001)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{namespace="shop",cause="contention"}', value: 3}

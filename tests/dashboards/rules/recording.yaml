@@ -88,3 +88,30 @@ tests:
           - {labels: '{instance="a",id="/job",cgroup_kind="job",estimated_from="cycles"}', value: 20}
           - {labels: '{instance="b",id="/web",cgroup_kind="container",estimated_from="task-clock"}', value: 10}
           - {labels: '{instance="c",id="/vm",cgroup_kind="vm",estimated_from="task-clock"}', value: 30}
+
+  - name: a namespace has each container once, and its IPC only those with both events
+    interval: 1m
+    input_series:
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="a",id="/1",event="task-clock"}', values: 0+60x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="a",id="/1",event="task-clock",job="sidecar"}', values: 0+60x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="b",id="/1",event="task-clock"}', values: 0+120x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="a",id="/1",event="cycles"}', values: 0+60x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="a",id="/1",event="instructions"}', values: 0+120x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="b",id="/1",event="cycles"}', values: 0+600x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="container",namespace="shop",node="c",id="/1",event="instructions"}', values: 0+600x10}
+      - {series: 'container_perf_events_total{cluster="east",cgroup_kind="pod",namespace="shop",node="a",id="/p",event="task-clock"}', values: 0+60x10}
+      - {series: 'pmu_exporter_build_info{cluster="east",node="a"}', values: 1x10}
+      - {series: 'pmu_exporter_build_info{cluster="east",node="b"}', values: 1x10}
+    promql_expr_test:
+      - expr: round(namespace:container_perf_events:rate5m, 0.001)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="east",namespace="shop",event="task-clock"}', value: 3}
+      - expr: round(namespace:pmu_instructions_per_cycle:ratio_rate5m, 0.001)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="east",namespace="shop"}', value: 2}
+      - expr: round(cluster:pmu_exporter_build_info:count, 1)
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{cluster="east"}', value: 2}
