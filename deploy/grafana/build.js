@@ -34,14 +34,18 @@ function control(variable) {
     .current({ text: 'All', value: '$__all' });
 }
 
-const unrecorded = () =>
-  new grafana.QueryVariableBuilder(UNRECORDED.name)
+/** It is kept out of the address, or a bookmark would hold on to an old answer. */
+function unrecorded() {
+  const variable = new grafana.QueryVariableBuilder(UNRECORDED.name)
     .hide(grafana.VariableHide.HideVariable)
     .datasource(DATASOURCE)
     .query(UNRECORDED.query)
     .regex(UNRECORDED.regex)
     .refresh(grafana.VariableRefresh.OnTimeRangeChanged)
-    .allValue(UNRECORDED.otherwise);
+    .allValue(UNRECORDED.otherwise)
+    .allowCustomValue(false);
+  return { build: () => ({ ...variable.build(), skipUrlSync: true }) };
+}
 
 /** Two clusters may have nodes of the same name, so no selector may leave the cluster out. @param {string} query */
 function requireCluster(query) {
