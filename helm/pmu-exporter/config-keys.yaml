@@ -6,6 +6,7 @@
 #   range:    a whole number
 #   duration: at most so many seconds
 #   like:     text that matches this, in any letter case; `hint` says what to write
+#   braces:   also perf's {a,b}, which YAML reads as a map without values
 #   regex:    a regular expression
 keys:
   profiles:
@@ -20,7 +21,7 @@ keys:
   core:
     keys:
       events: &events
-        each: {each: *text}
+        each: {each: {like: "", braces: true}}
       custom_events: &custom-events
         each:
           keys:

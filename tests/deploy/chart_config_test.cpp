@@ -146,6 +146,7 @@ TEST_F(ChartConfig, JudgesEachValueUnderEachKeyAsTheProgramDoes) {
 TEST_F(ChartConfig, TakesWhatTheProgramForgives) {
   for (const char* config : {
            "{Core: {PER_CPU: on}, profiles: Basic, series: null}",
+           "{core: {events: [{cycles, instructions}, [{a, b}]]}}",
            "{comment: ours, cgroups: {lingering: 1}, core: {evéénts: 1}}",
            R"({labels: {rules: ['/(?P<queue>\C+)', '/\pL(?P<b>[[:alpha:]])\z']}})",
            "{core: {events: [[a, 'cpu/event=1,umask=2/']], "

@@ -8,6 +8,8 @@
 {{- define "pmu-exporter.check" -}}
 {{- if .rule.keys }}
   {{- include "pmu-exporter.checkMap" . }}
+{{- else if and .rule.braces (regexMatch `^\{("([^"\\]|\\.)*":null,?)+\}$` (toJson .value)) }}
+  {{- /* It is a group of events. */}}
 {{- else if not .rule.each }}
   {{- $isText := kindIs "string" .value }}
   {{- $text := ternary .value (toJson .value) $isText }}
