@@ -133,8 +133,8 @@ TEST(Probe, SplitsEachKindOfCoreOnItsOwnAndLeavesSlotsWithItsFractions) {
 }
 
 TEST(Probe, LosesNoLabelOfAnyProfileOnTwoCounters) {
-  const std::vector<std::string> profiles{"basic", "cache",     "branch",  "tlb",
-                                          "numa",  "frequency", "topdown", "flops"};
+  const std::vector<std::string> profiles{"basic", "cache",     "branch",     "tlb",
+                                          "numa",  "frequency", "topdown-l2", "flops"};
   const std::map<std::string, std::string> cpuids{
       {"alderlake", "GenuineIntel-6-97-2"},    {"sapphirerapids", "GenuineIntel-6-8F-8"},
       {"sierraforest", "GenuineIntel-6-AF-3"}, {"zen4", "AuthenticAMD-25-11-1"},
