@@ -82,6 +82,11 @@ spec:
             - --path.cgroupfs=/host/sys/fs/cgroup
             - --log.level=info
             - --web.final-scrape-timeout=35s
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: spec.nodeName
           ports:
             - name: metrics
               containerPort: 9792

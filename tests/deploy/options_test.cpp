@@ -35,7 +35,7 @@ constexpr auto kOptions = std::to_array<Option>({
     {R"(global.imageRegistry="mirror:5000")", "image: \"mirror:5000/pmu-exporter:"},
     {R"(commonLabels={"team":"hpc"})", "team: hpc"},
     {"openshift.enabled=true", "kind: SecurityContextConstraints"},
-    {R"(extraEnv=[{"name":"TZ","value":"UTC"}])", "env:\n            - name: TZ"},
+    {R"(extraEnv=[{"name":"TZ","value":"UTC"}])", "spec.nodeName\n            - name: TZ"},
     {R"(podMonitor.labels={"team":"hpc"})", "team: hpc", kMonitor},
     {R"(serviceMonitor.labels={"team":"hpc"})", "team: hpc", "serviceMonitor.enabled=true"},
     {"scrape.sampleLimit=1000000", "\n  sampleLimit: 1000000\n", kMonitor},

@@ -12,6 +12,7 @@
 #include "app/routes/status_page_waits.h"
 #include "base/display/text.h"
 #include "base/version.h"
+#include "captures/file/host.h"
 
 namespace pmu {
 namespace {
@@ -24,14 +25,14 @@ std::string html_document(std::string_view more_head, std::string_view main,
   // Links are relative, so that they work behind a proxy that adds a prefix.
   return fmt::format(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">{}
-<link rel="icon" href="data:,"><title>pmu-exporter</title><style>{}</style></head>
-<body><header><h1>pmu-exporter</h1><small>{}</small>
-<nav><a href=".{}">Metrics</a><a href="./-/ready">Readiness</a></nav></header>
-<main>{}</main></body></html>
+<meta name="viewport" content="width=device-width, initial-scale=1">{0}
+<link rel="icon" href="data:,"><title>{5} · pmu-exporter</title><style>{1}</style></head>
+<body><header><h1>pmu-exporter on {5}</h1><small>{2}</small>
+<nav><a href=".{3}">Metrics</a><a href="./-/ready">Readiness</a></nav></header>
+<main>{4}</main></body></html>
 )",
                      more_head, status_page_style(), for_html(version()), for_html(telemetry_path),
-                     main);
+                     main, for_html(host_name()));
 }
 
 std::string html_chip(std::string_view name) {

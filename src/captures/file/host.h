@@ -7,6 +7,9 @@
 
 namespace pmu {
 
+/// A pod's own host name is the pod's, so `NODE_NAME` comes first.
+std::string host_name();
+
 CaptureHost describe_host(const HostPaths& paths);
 
 /// The wall clock, since the Unix epoch.
