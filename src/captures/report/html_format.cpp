@@ -60,6 +60,20 @@ void plot_sample(const Sample& sample, const SubjectSummary& subject, Panel& pan
   }
 }
 
+/// Or else a quiet cgroup's smallest spike would stand as high as a busy one's.
+void share_scales(Panels& panels) {
+  std::map<std::string_view, std::vector<Plot*>> by_event;
+  for (auto& [place, panel] : panels) {
+    for (std::size_t index = 0; index < panel.rows.size(); ++index) {
+      by_event[panel.rows[index]->event].push_back(&panel.rates[index]);
+    }
+  }
+  for (const auto& [event, plots] : by_event) {
+    const double top = std::ranges::max(plots, {}, &Plot::top)->top();
+    for (Plot* plot : plots) plot->raise_top(top);
+  }
+}
+
 class Page {
  public:
   Page(const CaptureSummary& summary, const Sink& out)
@@ -112,7 +126,8 @@ class Page {
         static_cast<std::size_t>(std::ranges::count_if(summary_.subjects, &SubjectSummary::idle));
     out_(R"(<p class="note">)");
     out_(panels.empty() ? "There is nothing to plot."
-                        : R"(Each plot below runs from 0 to its row's max.<i class="mean"></i>mean)"
+                        : R"(The plots of one event share a scale, from 0 to the highest max.)"
+                          R"(<i class="mean"></i>mean)"
                           R"(<i class="peak"></i>highest sample<i class="gap"></i>no value.)");
     if (idle > 0) out_(fmt::format(" Idle throughout, and not shown: {}.", idle));
     if (const std::size_t more = summary_.subjects.size() - idle - panels.size(); more > 0) {
@@ -195,6 +210,7 @@ Result<> write_html_report(const ReportInput& input, const CaptureSummary& summa
     if (panel != panels.end()) plot_sample(sample, summary.subjects[*place], panel->second);
   };
   PMU_TRY(input.read({.sample = plot}));
+  share_scales(panels);
   Page(summary, out).write(overlay, panels);
   return {};
 }

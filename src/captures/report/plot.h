@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ class Plot {
 
   /// The value at the upper edge.
   [[nodiscard]] double top() const { return top_; }
+  void raise_top(double top) { top_ = std::max(top_, top); }
   /// The highest mean of a column, but for this many that are higher.
   [[nodiscard]] double highest_mean(std::size_t outliers = 0) const;
   /// SVG path data, `kColumns` by `kHeight`. A column with no value is in `gaps` only.

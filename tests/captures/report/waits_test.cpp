@@ -115,6 +115,18 @@ TEST_F(ReportedWaits, AreOverlaidOnOneScale) {
   EXPECT_THAT(text_, Not(HasSubstr("<neighbour>")));
 }
 
+TEST_F(ReportedWaits, StandAbovePlotsThatShareAScaleForEachEvent) {
+  must(write_html_report(input_, summary_, out_));
+  const auto cpus_of = [&](const std::string& name) {
+    const std::size_t plot = text_.find("task-clock over time", text_.find("<h2>" + name));
+    const std::size_t path = text_.find(R"(class="mean")", plot);
+    return text_.substr(path, text_.find("/>", path) - path);
+  };
+  EXPECT_THAT(cpus_of("/&#60;neighbour"), HasSubstr("H250V0H500"));
+  // Half a CPU throughout, beside a burst of a whole one.
+  EXPECT_THAT(cpus_of("/bystander"), HasSubstr("V50H1000"));
+}
+
 TEST_F(ReportedWaits, AreNotMadeUpForAFileWithoutThem) {
   const auto input = value_of(ReportInput::open({version_1_file()}));
   const auto summary = value_of(summarize(input));
