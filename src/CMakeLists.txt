@@ -37,12 +37,13 @@ pmu_library(web/server USES http LINKS PkgConfig::libxcrypt)
 pmu_library(app/routes USES http collectors session activity)
 pmu_library(app/daemon USES routes server)
 pmu_library(captures/record USES session client display)
+pmu_library(captures/stat USES record report LINKS nlohmann_json::nlohmann_json)
 pmu_library(app/selftest USES monitor record LINKS nlohmann_json::nlohmann_json)
-pmu_library(app/cli USES daemon diagnosis record report selftest top LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
+pmu_library(app/cli USES daemon diagnosis selftest stat top LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # Code that seldom runs is still resident, so it is made small rather than fast.
 foreach(cold activity cli client config daemon diagnosis directory discovery document events expression formulas
-             record report resctrl routes runtimes selftest server top)
+             record report resctrl routes runtimes selftest server stat top)
   target_compile_options(pmu_${cold} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()
 

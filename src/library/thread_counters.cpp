@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "perf/counters/attributes.h"
 #include "perf/counters/refusal.h"
 #include "perf/scaling/arithmetic.h"
 

@@ -142,12 +142,4 @@ perf_event_attr known_attributes(const Event& encoded) {
   return attributes;
 }
 
-bool occurs_only_in_kernel(const perf_event_attr& attributes) {
-  if (attributes.type == PERF_TYPE_TRACEPOINT) return true;
-  return attributes.type == PERF_TYPE_SOFTWARE &&
-         (attributes.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
-          attributes.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
-          attributes.config == PERF_COUNT_SW_CGROUP_SWITCHES);
-}
-
 }  // namespace pmu

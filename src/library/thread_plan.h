@@ -30,7 +30,4 @@ Result<ThreadPlan> plan_for_thread(const Catalog& catalog, std::span<const Event
 /// The fields that this library's kernel headers know.
 perf_event_attr known_attributes(const Event& encoded);
 
-/// Whether the event occurs only while the kernel runs, so that counting user space would give 0.
-bool occurs_only_in_kernel(const perf_event_attr& attributes);
-
 }  // namespace pmu

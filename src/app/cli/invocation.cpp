@@ -187,6 +187,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add("check", make_check_command(), "Validate the config, and say which events this host counts");
   add("selftest", make_selftest_command(), "Count work with a known answer, and judge each count");
   add("events", make_events_command(), "List the events and profiles that this host offers");
+  add("stat", make_stat_command(), "Print totals for a command, a pod, a job or the machine");
   add("top", make_top_command(), "Show a live table of containers");
   add("ib", make_ib_command(),
       "Show live receive and send rates of InfiniBand, RoCE and EFA ports");

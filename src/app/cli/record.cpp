@@ -1,23 +1,26 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
 
+#include "app/cli/capture_setup.h"
 #include "app/cli/client_flags.h"
 #include "app/cli/commands.h"
-#include "app/cli/record_request.h"
 #include "captures/file/host.h"
 #include "captures/record/record_cgroup.h"
 #include "captures/record/record_files.h"
 #include "captures/record/record_watch.h"
+#include "captures/stat/stat_watch.h"
 
 namespace pmu {
 namespace {
 
+constexpr std::size_t kMostTotalsShown = 10;
+
 class RecordCommand final : public Command {
  public:
   void declare(Flags& flags) override {
-    flags.repeated("command", collect_into(positional_), "After --: a command to record");
+    flags.repeated("COMMAND", collect_into(positional_), "After --: a command to record");
     flags.text("-o,--output", path_, "The file to write; by default capture-DATE-TIME.pmu");
     flags.toggle("--force", force_, "Replace that file if it exists");
     choices_.declare(flags);
@@ -41,27 +44,16 @@ class RecordCommand final : public Command {
 
  private:
   Result<> check_usage(const Invocation& invocation) {
-    if (!positional_.empty() && (words_.empty() || words_.front() != positional_.front())) {
-      return Error{.what = positional_.front() + " is not a flag",
-                   .remedy = "put -- before a command"};
-    }
+    PMU_TRY(check_command_words(positional_, words_));
     PMU_TRY(check_attachments(attachments_, !words_.empty()));
     return compose(invocation);
   }
 
   Result<> compose(const Invocation& invocation) {
-    const auto body = make_record_body(choices_, invocation.config_file, invocation.exporter.host);
-    PMU_TRY(body);
-    auto request = parse_capture_request(body->json);
-    if (!request) {
-      // The line that it names is of a document that the user never saw.
-      Error error = request.error();
-      if (error.what.starts_with("request:"))
-        error.what.replace(0, error.what.find(' '), "setting");
-      return error;
-    }
-    body_ = *body;
-    request_ = *std::move(request);
+    auto composed = compose_capture(choices_, invocation);
+    PMU_TRY(composed);
+    body_ = std::move(composed->body);
+    request_ = std::move(composed->request);
     return {};
   }
 
@@ -80,6 +72,7 @@ class RecordCommand final : public Command {
     PMU_TRY(command);
     if (*command && !client_.url && !body_.chooses_cgroups) {
       cgroup = isolate(**command, invocation, console);
+      if (cgroup) own_cgroup_ = cgroup->id();
       PMU_TRY(compose(invocation));
     }
 
@@ -125,11 +118,7 @@ class RecordCommand final : public Command {
   [[nodiscard]] Result<std::unique_ptr<RecordBackend>> create_backend(const Invocation& invocation,
                                                                       bool has_own_cgroup) const {
     if (client_.url) return record_in_exporter(body_.json, client_, path_);
-    const ExporterSettings& settings = invocation.exporter;
-    CaptureEnvironment environment{
-        .host = settings.host,
-        .fabric = settings.for_captures(settings.make_fabric()),
-        .excluded_cpus = [excluded = settings.counting.excluded] { return excluded; }};
+    CaptureEnvironment environment = capture_environment(invocation.exporter);
     // The command's cgroup is made in the tree with perf_event.
     environment.host.follows_slurm = !has_own_cgroup;
     return record_here(request_, environment, path_);
@@ -156,9 +145,24 @@ class RecordCommand final : public Command {
       std::error_code gone;
       if (const auto size = std::filesystem::file_size(path, gone); !gone) result.size += size;
     }
+    if (!quiet_) print_totals(result, console);
     console.say(fmt::format("Wrote {}{}: {}", result.paths.front(),
                             result.paths.size() > 1 ? " to " + result.paths.back() : "",
                             describe_progress(result)));
+  }
+
+  void print_totals(const RecordProgress& result, RecordConsole& console) {
+    auto reports = stat_of_recording(result);
+    if (!reports) return complain(console, reports.error());
+    if (reports->size() > kMostTotalsShown) {
+      return console.say(
+          fmt::format("`pmu-exporter report` has the totals of all {} targets", reports->size()));
+    }
+    for (StatReport& report : *reports) {
+      if (report.target.subject.id == own_cgroup_)
+        report.target.name = fmt::format("{}", fmt::join(words_, " "));
+      console.say_lines(stat_text(report));
+    }
   }
 
   void complain(RecordConsole& console, const Error& error) {
@@ -175,6 +179,7 @@ class RecordCommand final : public Command {
   bool quiet_ = false;
 
   std::vector<std::string> words_;
+  std::optional<std::string> own_cgroup_;
   RecordBody body_;
   CaptureRequest request_;
   int command_status_ = 0;

@@ -88,7 +88,7 @@ std::string pattern_for_cgroup(std::string_view path) {
 }
 
 Result<Node> document_of(const RecordChoices& choices, const HostSettings& host) {
-  nlohmann::json body{{"mode", "file"}};
+  nlohmann::json body{{"mode", choices.streams ? "stream" : "file"}};
   if (!choices.interval.empty()) body["interval"] = choices.interval;
   if (!choices.duration.empty()) body["duration"] = choices.duration;
   if (!choices.split_size.empty()) body["split"]["size"] = choices.split_size;
@@ -133,6 +133,14 @@ void merge_layer(Node& body, Node layer) {
   merge_document(body, layer);
 }
 
+Flags::Parse time_into(std::string& target) {
+  return [&target](const std::string& text) -> Result<> {
+    PMU_TRY(parse_duration(text));
+    target = text;
+    return {};
+  };
+}
+
 }  // namespace
 
 Flags::Parse collect_into(std::vector<std::string>& values) {
@@ -142,28 +150,25 @@ Flags::Parse collect_into(std::vector<std::string>& values) {
   };
 }
 
-void RecordChoices::declare(Flags& flags) {
-  const auto time = [](std::string& target) {
-    return [&target](const std::string& text) -> Result<> {
-      PMU_TRY(parse_duration(text));
-      target = text;
-      return {};
-    };
-  };
-  flags.value("-d,--duration", time(duration),
+void RecordChoices::declare_subjects(Flags& flags) {
+  flags.value("-d,--duration", time_into(duration),
               "How long; by default until Ctrl-C or the command's end", "");
-  flags.value("-i,--interval", time(interval), "Between samples, from 1ms", "100ms");
   flags.repeated("--profile", collect_into(profiles),
                  "Profiles to count, with commas between them");
   flags.repeated("-e,--event", collect_into(events), "Core events to count");
   flags.repeated("--uncore-event", collect_into(uncore_events), "Uncore events to count");
-  flags.repeated("--ib-port", collect_into(ports), "InfiniBand ports, as mlx5_0:1, or all");
-  flags.repeated("--cgroup", collect_into(cgroups), "A cgroup's path; may be repeated");
+  flags.repeated("--cgroup", collect_into(cgroups), "A cgroup's id or directory; may be repeated");
   flags.repeated(
       "--target", collect_into(targets),
       "Cgroups by label: namespace=shop,pod=web-0; repeat it with another value for both");
   flags.repeated("--or-target", collect_into(or_targets),
                  "Further cgroups, by labels of their own: unit=backup.service");
+}
+
+void RecordChoices::declare(Flags& flags) {
+  declare_subjects(flags);
+  flags.value("-i,--interval", time_into(interval), "Between samples, from 1ms", "100ms");
+  flags.repeated("--ib-port", collect_into(ports), "InfiniBand ports, as mlx5_0:1, or all");
   flags.text("--split.size", split_size, "Start a new file at this size, such as 200MiB");
   flags.text("--split.keep", split_keep, "Keep only this many of the newest files");
   flags.text("--request", request_file, "A capture's body in YAML or JSON, for all other settings");

@@ -22,7 +22,10 @@ struct RecordChoices {
   std::vector<std::string> targets;
   std::vector<std::string> or_targets;
   std::vector<std::string> ports;
+  bool streams = false;
 
+  /// Those that `stat` has too: what to count, of whom, and for how long.
+  void declare_subjects(Flags& flags);
   void declare(Flags& flags);
 };
 
@@ -30,7 +33,7 @@ struct RecordChoices {
 Flags::Parse collect_into(std::vector<std::string>& values);
 
 struct RecordBody {
-  /// The body of a capture, in mode `file`.
+  /// The body of a capture, in mode `file` unless it streams.
   std::string json;
   /// Whether the flags or the request file say which cgroups to count.
   bool chooses_cgroups = false;

@@ -17,7 +17,9 @@ class OwnCapture final : public RecordBackend {
                             .reason = status.reason,
                             .failure = status.error,
                             .samples = status.samples,
-                            .skipped_ticks = status.skipped_ticks};
+                            .skipped_ticks = status.skipped_ticks,
+                            .events = status.events};
+    for (const auto& entry : status.subjects) progress.subjects.push_back(entry.second);
     for (const Error& warning : status.warnings) progress.warnings.push_back(warning.message());
     for (const EventStatus& event : status.events) {
       if (event.problem) progress.warnings.push_back(event.problem->message());
@@ -37,8 +39,19 @@ class OwnCapture final : public RecordBackend {
     return poll();
   }
 
+  Result<std::vector<Sample>> take_samples() override {
+    std::string lines;
+    for (std::uint64_t after = last_seq_;;) {
+      const Feed::Piece piece = capture_->data().read(after, Clock::now());
+      if (piece.lines.empty()) return decode_samples(lines, last_seq_);
+      lines += piece.lines;
+      after = piece.last;
+    }
+  }
+
  private:
   std::unique_ptr<Capture> capture_;
+  std::uint64_t last_seq_ = 0;
 };
 
 }  // namespace

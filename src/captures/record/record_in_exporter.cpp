@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "captures/file/decoding.h"
 #include "captures/file/reader.h"
 #include "captures/file/writer.h"
 #include "captures/record/record_backend.h"
@@ -15,6 +16,20 @@ struct RemoteState {
   RecordProgress progress;
   std::vector<CapturePart> parts;
 };
+
+Scope remote_scope(const nlohmann::json& json) {
+  return json.value("source", "") == name_of(Scope::kUncore) ? Scope::kUncore : Scope::kCore;
+}
+
+std::optional<Error> remote_problem(const nlohmann::json& json) {
+  if (!json.contains("message")) return std::nullopt;
+  Error problem{.what = json["message"]};
+  for (int number = 0; number < static_cast<int>(Reason::kSystem); ++number) {
+    const auto reason = static_cast<Reason>(number);
+    if (json.value("reason", "") == name_of(reason)) problem.reason = reason;
+  }
+  return problem;
+}
 
 RemoteState read_remote_state(const nlohmann::json& json) {
   const auto name = json.at("state").get<std::string>();
@@ -31,6 +46,13 @@ RemoteState read_remote_state(const nlohmann::json& json) {
   }
   for (const auto& event : json.value("events", nlohmann::json::array())) {
     if (event.contains("message")) state.progress.warnings.push_back(event["message"]);
+    state.progress.events.push_back({.scope = remote_scope(event),
+                                     .label = event.value("name", ""),
+                                     .problem = remote_problem(event)});
+  }
+  for (const auto& described : json.value("subjects", nlohmann::json::array())) {
+    if (Subject subject; decode(described.dump(), subject))
+      state.progress.subjects.push_back(std::move(subject));
   }
   if (const auto waits = json.value("waits", nlohmann::json::object()); waits.contains("message")) {
     state.progress.warnings.push_back(waits["message"]);
@@ -69,7 +91,7 @@ class RemoteCapture final : public RecordBackend {
 
   Result<> start() override {
     PMU_TRY(ask_exporter(client_, {.method = "POST", .target = target_ + "/start"}));
-    holds_only_copy_ = true;
+    holds_only_copy_ = !path_.empty();
     return {};
   }
 
@@ -81,7 +103,7 @@ class RemoteCapture final : public RecordBackend {
 
   Result<RecordProgress> finish(int cancel) override {
     auto progress = stop_and_fetch(cancel);
-    if (progress) {
+    if (progress || path_.empty()) {
       holds_only_copy_ = false;
       return progress;
     }
@@ -89,6 +111,13 @@ class RemoteCapture final : public RecordBackend {
     error.remedy =
         fmt::format("what was recorded stays at {}{}/result", client_.url().origin(), target_);
     return error;
+  }
+
+  Result<std::vector<Sample>> take_samples() override {
+    const auto reply =
+        client_.fetch({.target = fmt::format("{}/data?follow=false&after={}", target_, last_seq_)});
+    PMU_TRY(reply);
+    return decode_samples(reply->body, last_seq_);
   }
 
  private:
@@ -133,6 +162,7 @@ class RemoteCapture final : public RecordBackend {
   std::string target_;
   std::string path_;
   bool holds_only_copy_ = false;
+  std::uint64_t last_seq_ = 0;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "captures/record/record_process.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -20,6 +21,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   for (std::string& text : texts) pointers.push_back(text.data());
   pointers.push_back(nullptr);
   return pointers;
+}
+
+double timeval_seconds(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
 }
 
 void wait_for_release(int gate) {
@@ -120,7 +125,9 @@ void HeldCommand::release() {
 }
 
 std::optional<int> HeldCommand::status() {
-  if (int raw = 0; !status_ && ::waitpid(pid_, &raw, WNOHANG) == pid_) {
+  rusage usage{};
+  if (int raw = 0; !status_ && ::wait4(pid_, &raw, WNOHANG, &usage) == pid_) {
+    cpu_seconds_ = {timeval_seconds(usage.ru_utime), timeval_seconds(usage.ru_stime)};
     status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
   }
   return status_;

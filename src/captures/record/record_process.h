@@ -38,6 +38,12 @@ class RecordSignals {
   sigset_t former_mask_;
 };
 
+/// Of a command and the children that it waited for, by the kernel's accounting.
+struct CpuSeconds {
+  double user = 0;
+  double system = 0;
+};
+
 /// A child that runs its command only once it is released, so that all of the command is counted.
 class HeldCommand {
  public:
@@ -57,11 +63,14 @@ class HeldCommand {
   void release();
   /// Once it has ended: as a shell gives it.
   std::optional<int> status();
+  /// Once `status` has an answer.
+  [[nodiscard]] CpuSeconds cpu_seconds() const { return cpu_seconds_; }
 
  private:
   pid_t pid_;
   Fd gate_;
   std::optional<int> status_;
+  CpuSeconds cpu_seconds_;
 };
 
 }  // namespace pmu

@@ -27,6 +27,11 @@ void RecordConsole::say(const std::string& line) {
   if (!quiet_) print(line);
 }
 
+void RecordConsole::say_lines(const std::string& text) {
+  if (!quiet_)
+    std::fprintf(stderr, "%s%s", std::exchange(line_open_, false) ? "\r\x1b[K" : "", text.c_str());
+}
+
 void RecordConsole::complain(const std::string& line) {
   if (complaints_.insert(line).second) print(line);
 }

@@ -14,6 +14,8 @@ class RecordConsole {
   RecordConsole(bool quiet, bool beside_command);
 
   void say(const std::string& line);
+  /// For text that is safe for a terminal already.
+  void say_lines(const std::string& text);
   /// Each only once.
   void complain(const std::string& line);
   void show(const RecordProgress& progress);

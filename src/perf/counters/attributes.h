@@ -34,4 +34,13 @@ inline void lead(perf_event_attr& leader, std::span<const GroupMember> members) 
   }
 }
 
+/// Whether the event occurs only while the kernel runs, so that counting user space would give 0.
+inline bool occurs_only_in_kernel(const perf_event_attr& attributes) {
+  if (attributes.type == PERF_TYPE_TRACEPOINT) return true;
+  return attributes.type == PERF_TYPE_SOFTWARE &&
+         (attributes.config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+          attributes.config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+          attributes.config == PERF_COUNT_SW_CGROUP_SWITCHES);
+}
+
 }  // namespace pmu

@@ -1,0 +1,63 @@
+#include "captures/stat/stat_report.h"
+
+#include <algorithm>
+
+#include "captures/report/naming.h"
+#include "views/formulas/figures.h"
+
+namespace pmu {
+namespace {
+
+void add_stat_lines(StatReport& report, const RecordProgress& progress) {
+  const TargetTotals& target = report.target;
+  const auto add = [&](const std::string& event, const std::optional<Error>& problem) {
+    const EventTotal* total = target.find(event);
+    StatLine line{.total = total != nullptr ? *total : EventTotal{.event = event},
+                  .unit = unit_of(target.subject, {.event = event})};
+    if (line.total.count) {
+      line.user_space_only = progress.user_space_only.contains(event);
+    } else {
+      line.problem = problem.value_or(
+          Error{.reason = Reason::kNeverScheduled, .what = event + " was not measured"});
+    }
+    report.lines.push_back(std::move(line));
+  };
+  for (const EventStatus& event : progress.events) {
+    const bool ours = name_of(event.scope) == name_of(target.subject.source);
+    if (ours && (event.problem || target.find(event.label) != nullptr))
+      add(event.label, event.problem);
+  }
+  for (const EventTotal& total : target.events) {
+    const auto shows_it = [&](const StatLine& line) { return line.total.event == total.event; };
+    if (std::ranges::none_of(report.lines, shows_it)) add(total.event, std::nullopt);
+  }
+}
+
+void add_stat_ratios(StatReport& report) {
+  std::vector<std::string> events;
+  std::vector<std::optional<double>> counts;
+  for (const EventTotal& total : report.target.events) {
+    if (!total.count) continue;
+    events.push_back(total.event);
+    counts.emplace_back(static_cast<double>(*total.count));
+  }
+  for (const Figure& figure : figures_for(events)) {
+    const auto value = figure.value(counts, report.target.seconds);
+    if (figure.kind == Figure::Kind::kRate || !value) continue;
+    report.ratios.push_back({.name = figure.key,
+                             .value = *value,
+                             .is_share = figure.kind == Figure::Kind::kShare,
+                             .beside = events[figure.event()]});
+  }
+}
+
+}  // namespace
+
+StatReport make_stat_report(TargetTotals target, const RecordProgress& progress) {
+  StatReport report{.target = std::move(target)};
+  add_stat_lines(report, progress);
+  add_stat_ratios(report);
+  return report;
+}
+
+}  // namespace pmu
