@@ -8,6 +8,15 @@ install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ${CIVETWEB_SOURCE_DIR}/LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/libraries
         RENAME civetweb)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES deploy/usage/pmu-exporter.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES deploy/usage/pmu-exporter.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME pmu-exporter)
+install(FILES deploy/usage/pmu-exporter.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+# Debian's zsh looks in the first below /usr, and every other in the second.
+foreach(functions vendor-completions site-functions)
+  install(FILES deploy/usage/pmu-exporter.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/${functions}
+          RENAME _pmu-exporter)
+endforeach()
 
 # Only a package manager can keep the administrator's changes to these.
 install(FILES config/default.yaml DESTINATION /etc/pmu-exporter RENAME config.yaml
@@ -56,7 +65,9 @@ set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE ${scripts}/rpm-preun)
 set(CPACK_RPM_POST_TRANS_SCRIPT_FILE ${scripts}/rpm-posttrans)
 set(CPACK_RPM_USER_FILELIST
   "%config(noreplace) /etc/pmu-exporter/config.yaml" "%config(noreplace) /etc/default/pmu-exporter")
-set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /etc/default /usr/lib/systemd /usr/lib/systemd/system)
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /etc/default /usr/lib/systemd /usr/lib/systemd/system
+  /usr/share/man /usr/share/man/man1 /usr/share/bash-completion /usr/share/bash-completion/completions
+  /usr/share/fish /usr/share/fish/vendor_completions.d /usr/share/zsh /usr/share/zsh/site-functions)
 set(CPACK_RPM_SPEC_MORE_DEFINE "%global __provides_exclude ${bundled}
 %global __requires_exclude ${bundled}
 %global _build_id_links none")

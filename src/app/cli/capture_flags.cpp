@@ -16,7 +16,8 @@ void add_capture_flags(Flags& flags, WebSettings& web) {
     store.directory = text;
     return {};
   };
-  flags.value("--captures.dir", parse_directory, "Where capture files go", store.directory);
+  flags.value("--captures.dir", parse_directory, "Where capture files go",
+              "captures in the state directory");
   const auto parse_retention = [&store](const std::string& text) -> Result<> {
     const auto retention = parse_duration(text);
     PMU_TRY(retention);

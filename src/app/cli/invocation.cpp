@@ -1,12 +1,16 @@
 #include "app/cli/invocation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
 #include "app/cli/capture_flags.h"
-#include "app/cli/commands.h"
+#include "app/cli/command_table.h"
+#include "app/cli/completions.h"
+#include "app/cli/describe.h"
+#include "app/cli/help.h"
+#include "app/cli/man_page.h"
 #include "base/numbers.h"
 #include "base/os/cpu_identity.h"
 #include "base/version.h"
@@ -59,6 +63,7 @@ class AppFlags final : public Flags {
     };
     app_.add_option_function<std::string>(name, find, help)
         ->transform(CLI::IsMember(names, CLI::ignore_case))
+        ->option_text(fmt::format("{}", fmt::join(names, "|")))
         ->default_str(names.at(initial));
   }
 
@@ -173,26 +178,79 @@ void add_counting_flags(CLI::App& app, ExporterSettings& settings) {
                   "Never read the devices that match this regular expression");
 }
 
-void add_commands(CLI::App& app, Invocation& invocation) {
-  const auto add = [&](const std::string& name, const std::shared_ptr<Command>& command,
-                       const std::string& help) {
-    CLI::App* subcommand = app.add_subcommand(name, help);
+/// The arguments of the commands that only describe the program.
+struct Question {
+  std::string topic;
+  bool man = false;
+  std::string shell;
+};
+
+void add_commands(CLI::App& app, Invocation& invocation, Question& question) {
+  std::vector<std::string> names;
+  for (const CommandEntry& entry : command_table()) {
+    names.push_back(entry.name);
+    CLI::App* subcommand = app.add_subcommand(entry.name, entry.summary);
+    if (!entry.make) continue;
+    const std::shared_ptr<Command> command = entry.make();
+    if (!invocation.command) invocation.command = command;
     subcommand->callback([&invocation, command] { invocation.command = command; });
     AppFlags flags{*subcommand};
     command->declare(flags);
-  };
-  invocation.command = make_serve_command();
-  add("serve", invocation.command, "Serve metrics (the default)");
-  add("scrape", make_scrape_command(), "Count for a while, print what /metrics would, and exit");
-  add("check", make_check_command(), "Validate the config, and say which events this host counts");
-  add("selftest", make_selftest_command(), "Count work with a known answer, and judge each count");
-  add("events", make_events_command(), "List the events and profiles that this host offers");
-  add("stat", make_stat_command(), "Print totals for a command, a pod, a job or the machine");
-  add("top", make_top_command(), "Show a live table of containers");
-  add("ib", make_ib_command(),
-      "Show live receive and send rates of InfiniBand, RoCE and EFA ports");
-  add("record", make_record_command(), "Take a capture to a file");
-  add("report", make_report_command(), "Verify and read a capture's file");
+  }
+  CLI::App* help = app.get_subcommand("help");
+  help->add_option("COMMAND", question.topic, "The command to explain")
+      ->option_text(fmt::format("{}", fmt::join(names, "|")));
+  help->add_flag("--man", question.man, "Print the man page, in roff");
+  app.get_subcommand("completion")
+      ->add_option("SHELL", question.shell, "bash, zsh or fish")
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh", "fish"}))
+      ->option_text("bash|zsh|fish");
+}
+
+std::string chosen_command(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return chosen.empty() ? "" : chosen.front()->get_name();
+}
+
+const CommandUsage* find_command(const Usage& usage, const std::string& name) {
+  const auto found = std::ranges::find(usage.commands, name, &CommandUsage::name);
+  return found == usage.commands.end() ? nullptr : &*found;
+}
+
+ExitStatus print_answer(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) >= 0 && std::fflush(stdout) == 0)
+    return ExitStatus::kSuccess;
+  return fail(errno_error("cannot write the output", errno));
+}
+
+ExitStatus print_help(const Usage& usage, const std::string& topic) {
+  if (topic.empty()) return print_answer(program_help(usage));
+  if (const CommandUsage* command = find_command(usage, topic))
+    return print_answer(command_help(*command));
+  return fail(unknown_argument(usage, nullptr, topic), ExitStatus::kUsage);
+}
+
+/// Empty if the command is not one of those that describe the program.
+std::optional<ExitStatus> answer(const CLI::App& app, const Question& question) {
+  const std::string command = chosen_command(app);
+  if (command == "version") return print_answer(app.version() + '\n');
+  if (command != "help" && command != "completion") return std::nullopt;
+  const Usage usage = describe_usage(app);
+  if (question.shell == "bash") return print_answer(bash_completion(usage));
+  if (question.shell == "zsh") return print_answer(zsh_completion(usage));
+  if (question.shell == "fish") return print_answer(fish_completion(usage));
+  return question.man ? print_answer(man_page(usage)) : print_help(usage, question.topic);
+}
+
+/// Only the first is named, since the others may be its value or its command's flags.
+ExitStatus refuse_leftovers(const CLI::App& app) {
+  const Usage usage = describe_usage(app);
+  const std::vector<std::string> left = app.remaining(true);
+  const auto word = std::ranges::find_if(left, [](const auto& text) { return text != "--"; });
+  return fail(unknown_argument(usage, find_command(usage, chosen_command(app)),
+                               word != left.end() ? *word : "--"),
+              ExitStatus::kUsage);
 }
 
 std::string variable_for(const std::string& flag) {
@@ -233,6 +291,7 @@ std::variant<Invocation, ExitStatus> parse_invocation(int count, const char* con
   app.fallthrough()->require_subcommand(0, 1);
   app.option_defaults()->always_capture_default()->take_last();
   app.set_version_flag("--version", fmt::format("pmu-exporter {}", version()));
+  app.set_help_flag("-h,--help", "Show this help");
 
   app.add_option("--config.file,--perf_events_config", invocation.config_file,
                  "YAML, or cAdvisor's JSON");
@@ -245,11 +304,17 @@ std::variant<Invocation, ExitStatus> parse_invocation(int count, const char* con
   flags.choice("--log.level", invocation.log_level, {"debug", "info", "warn", "error"},
                "The least severe messages to log");
   flags.choice("--log.format", invocation.log_format, {"logfmt", "json"}, "Log format");
-  add_commands(app, invocation);
+  Question question;
+  add_commands(app, invocation, question);
 
   try {
     app.parse(count, arguments);
+    if (const auto status = answer(app, question)) return *status;
     apply_environment(app);
+  } catch (const CLI::CallForHelp&) {
+    return print_help(describe_usage(app), chosen_command(app));
+  } catch (const CLI::ExtrasError&) {
+    return refuse_leftovers(app);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitStatus::kSuccess : ExitStatus::kUsage;
   }

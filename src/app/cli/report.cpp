@@ -15,7 +15,7 @@ class ReportCommand final : public Command {
  public:
   void declare(Flags& flags) override {
     flags.repeated(
-        "file",
+        "FILE",
         [this](const std::string& path) -> Result<> {
           paths_.push_back(path);
           return {};

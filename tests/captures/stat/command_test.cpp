@@ -87,7 +87,10 @@ TEST_F(StatOfCommand, RefusesMistakesBeforeItRunsAnything) {
       {{"-I", "0"}, "outside the limits"},
       {{"-I", "soon"}, "--interval-print"},
       {{"-o", files.path("no/file")}, "cannot create"},
-      {{"ls"}, "put -- before a command"}};
+      {{"-p", "1"}, "give the process's cgroup to --cgroup"},
+      {{"-x,"}, "unknown flag -x; use --format=json"},
+      {{"ls"}, "put -- before a command"},
+      {{"ls", "-l"}, "put -- before a command"}};
   for (const auto& [arguments, answer] : answers) {
     const Outcome outcome = run(stat_with(arguments + Arguments{"--", "touch", files.path("ran")}));
     EXPECT_NE(outcome.status, 0) << answer;
