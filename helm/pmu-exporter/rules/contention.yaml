@@ -21,7 +21,7 @@ groups:
         expr: |
           sum without (cause) (
             cgroup:pmu_cpu_wait_seconds:rate5m{cause="contention", cgroup_kind!~"root|pod"} > 0.1
-            unless cgroup:pmu_cpu_wait_seconds:rate5m
+            unless cgroup:pmu_cpu_wait_seconds:rate5m{cause="contention"}
               < on (node, instance, id) group_left ()
               0.25 * max by (node, instance, id) (cgroup:container_perf_events:rate5m{event="task-clock"}) / 1e9)
         for: 15m
@@ -50,7 +50,7 @@ groups:
         expr: |
           sum without (cause) (
             cgroup:pmu_cpu_wait_seconds:rate5m{cause="throttled", cgroup_kind!~"root|pod"} > 0.1
-            unless cgroup:pmu_cpu_wait_seconds:rate5m
+            unless cgroup:pmu_cpu_wait_seconds:rate5m{cause="throttled"}
               < on (node, instance, id) group_left ()
               0.25 * max by (node, instance, id) (cgroup:container_perf_events:rate5m{event="task-clock"}) / 1e9)
         for: 15m
