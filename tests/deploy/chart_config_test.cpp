@@ -149,8 +149,8 @@ TEST_F(ChartConfig, TakesWhatTheProgramForgives) {
            "{core: {events: [{cycles, instructions}, [{a, b}]]}}",
            "{comment: ours, cgroups: {lingering: 1}, core: {evéénts: 1}}",
            R"({labels: {rules: ['/(?P<queue>\C+)', '/\pL(?P<b>[[:alpha:]])\z']}})",
-           "{core: {events: [[a, 'cpu/event=1,umask=2/']], "
-           "custom_events: {name: a, type: 4, config: 0x5300c0}}}",
+           "{core: {events: [[a, 'cpu/event=1,umask=2/']]}}",
+           "{core: {events: a, custom_events: {name: a, type: 4, config: 0x5300c0}}}",
        }) {
     expect_both_accept(config);
   }
