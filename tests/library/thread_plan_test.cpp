@@ -31,6 +31,8 @@ TEST(ThreadPlan, CountsUserSpaceUnlessTheNameOrTheEventSaysOtherwise) {
                                  "migrations", "cgroup-switches", "sched:sched_wakeup"}),
               ElementsAre("cycles/u", "cycles:k/k", "cycles:ukh/ukh", "raw/u", "cs/ukh",
                           "migrations/ukh", "cgroup-switches/ukh", "sched:sched_wakeup/ukh"));
+  EXPECT_THAT(planned(server(), {"cycles:ukhD", "faults:u=1:k=1"}),
+              ElementsAre("cycles:ukhD/ukh", "faults:u=1:k=1/uk"));
   EXPECT_THAT(planned(server(), {"cycles", "cycles:u"}, {.include_kernel = true}),
               ElementsAre("cycles/ukh", "cycles:u/u"));
 }
@@ -57,6 +59,7 @@ TEST(ThreadPlan, RefusesWithAReason) {
   EXPECT_THAT(refusal({"uncore_imc/reads"}), testing::HasSubstr("a socket, not to a thread"));
   EXPECT_THAT(refusal({"cycles", "cycles"}), testing::HasSubstr("two events have this name"));
   EXPECT_THAT(refusal({"cycles,instructions"}), testing::HasSubstr("is not one event"));
+  EXPECT_THAT(refusal({"sched:sched_*"}), testing::HasSubstr("stands for several events"));
   EXPECT_THAT(refusal({}), testing::HasSubstr("name from 1 to 1024"));
 }
 

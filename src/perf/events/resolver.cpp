@@ -60,20 +60,7 @@ class Resolution {
         !pmus.empty()) {
       return encode_on(pmus);
     }
-    if (const auto parts = split(word, ':'); parts.size() == 2 && scope_ == Scope::kCore) {
-      const auto id = catalog_.tracepoints(parts[0], parts[1]);
-      if (is_glob(word) && (id || id.error().reason == Reason::kUnknownEvent))
-        return unexpanded_glob();
-      if (id) return with_terms({.type = PERF_TYPE_TRACEPOINT, .config = {*id}});
-      // libpfm's EVENT:UMASK has the same form.
-      auto specs = by_source(word);
-      const bool unheard_of = !specs && specs.error().reason == Reason::kUnknownEvent &&
-                              suggestions(word, select_in_scope()).empty();
-      if (unheard_of && (id.error().reason != Reason::kUnknownEvent || word == to_lower(word))) {
-        return id.error();
-      }
-      return specs;
-    }
+    if (std::ranges::count(word, ':') == 1 && scope_ == Scope::kCore) return by_tracepoint(word);
     return by_source(word);
   }
 
@@ -106,6 +93,22 @@ class Resolution {
       spec.pinned = fixed.pinned;
       spec.exclusive = fixed.exclusive;
       spec.breakpoint_type = fixed.breakpoint_type;
+    }
+    return specs;
+  }
+
+  [[nodiscard]] Result<Specs> by_tracepoint(const std::string& word) const {
+    const auto parts = split(word, ':');
+    const auto id = catalog_.tracepoints(parts[0], parts[1]);
+    if (is_glob(word) && (id || id.error().reason == Reason::kUnknownEvent))
+      return unexpanded_glob();
+    if (id) return with_terms({.type = PERF_TYPE_TRACEPOINT, .config = {*id}});
+    // libpfm's EVENT:UMASK has the same form.
+    auto specs = by_source(word);
+    const bool unheard_of = !specs && specs.error().reason == Reason::kUnknownEvent &&
+                            suggestions(word, select_in_scope()).empty();
+    if (unheard_of && (id.error().reason != Reason::kUnknownEvent || word == to_lower(word))) {
+      return id.error();
     }
     return specs;
   }

@@ -40,8 +40,9 @@ Result<std::uint64_t> read_id(const std::string& events, std::string_view system
     return Error{
         .reason = Reason::kUnknownEvent,
         .cause = "this host has no event or tracepoint of that name",
-        .remedy = found ? fmt::format("did you mean {}:{}?", *found_system, *found)
-                        : "look it up with `pmu-exporter events`; the modifiers are :u, :k and :h"};
+        .remedy =
+            found ? fmt::format("did you mean {}:{}?", *found_system, *found)
+                  : "look it up with `pmu-exporter events`, and check any modifier, such as :u"};
   }
   if (const auto id = read_number(fmt::format("{}/{}/id", directory, *found))) return *id;
   return Error{.reason = Reason::kPermission,

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "support/cpu_trees.h"
 #include "support/results.h"
 #include "support/temp_tree.h"
 
@@ -17,6 +18,21 @@ json body_of(const RecordChoices& choices, const std::string& config_file = "") 
 
 json target_of(std::vector<std::string> targets) {
   return body_of({.targets = std::move(targets)}).at("target");
+}
+
+TEST(RecordEvents, AreReadAsPerfReadsThem) {
+  EXPECT_EQ(body_of({.events = {"{a,b}:u,cpu/event=1,edge/k", "{c,d}:W", "free text"}}).at("core"),
+            R"({"events": [["a:u", "b:u"], "cpu/event=1,edge/k", "{c,d}:W", "free text"]})"_json);
+}
+
+TEST(RecordEvents, GoToTheSocketIfThisHostHasThemThere) {
+  const TempTree sysfs;
+  write_cpu_tree(sysfs, "icelakex");
+  const RecordChoices choices{.events = {"cs,imc/event=4/,duration_time"}};
+  const json body =
+      json::parse(value_of(make_record_body(choices, "", {.paths = {.sysfs = sysfs.root()}})).json);
+  EXPECT_EQ(body.at("core").at("events"), R"(["cs"])"_json);
+  EXPECT_EQ(body.at("uncore").at("events"), R"(["imc/event=4/", "duration_time"])"_json);
 }
 
 TEST(RecordTargets, ThatAgreeAllApply) {
