@@ -1,6 +1,7 @@
-add_library(fuzz_targets STATIC host_targets.cpp settings_targets.cpp transfer_targets.cpp fuzzer.cpp)
+add_library(fuzz_targets STATIC
+  event_targets.cpp host_targets.cpp settings_targets.cpp transfer_targets.cpp fuzzer.cpp)
 target_link_libraries(fuzz_targets PUBLIC
-  pmu_session pmu_report pmu_client pmu_server pmu_activity pmu_series test_support)
+  pmu_expression pmu_session pmu_report pmu_client pmu_server pmu_activity pmu_series test_support)
 
 add_executable(fuzz_test seeds_test.cpp)
 target_link_libraries(fuzz_test PRIVATE fuzz_targets GTest::gmock_main)

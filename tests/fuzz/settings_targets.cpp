@@ -1,10 +1,6 @@
 #include "captures/session/request.h"
 #include "counting/config/config.h"
 #include "fuzz/targets.h"
-#include "perf/events/libpfm_names.h"
-#include "perf/events/resolver.h"
-#include "support/cpu_trees.h"
-#include "support/results.h"
 #include "web/server/web_config.h"
 
 namespace pmu::test {
@@ -14,36 +10,6 @@ bool feed_config(std::string_view input) {
   const ReadFile any_file = [](const std::string& name) -> Result<std::string> { return name; };
   const bool for_the_web = accepted(parse_web_config(input, "web.yaml", any_file));
   return accepted(parse_config(input, "pmu.yaml")) || for_the_web;
-}
-
-const Catalog& server_catalog() {
-  static const Catalog catalog = [] {
-    // Otherwise libpfm knows only the names of the CPU that runs the test.
-    configure_libpfm();
-    const TempTree sysfs;
-    write_cpu_tree(sysfs, "cascadelakex");
-    Catalog read = read_catalog({.sysfs = sysfs.root()}, "GenuineIntel-6-55-7",
-                                value_of(read_topology(sysfs.root())));
-    read.tracepoints = [](std::string_view, std::string_view name) -> Result<std::uint64_t> {
-      return name.size();
-    };
-    // Suggestions from thousands of names would take nearly all of the time.
-    read.name_lists.clear();
-    return read;
-  }();
-  return catalog;
-}
-
-bool feed_event(std::string_view input) {
-  const auto name = parse_event_name(input);
-  if (!accepted(name)) return false;
-  bool resolved = false;
-  for (const Scope scope : {Scope::kCore, Scope::kUncore}) {
-    const auto specs = resolve(server_catalog(), scope, {name->label(scope), *name});
-    require(!specs || !specs->empty(), "an event that resolves has a PMU");
-    resolved |= accepted(specs);
-  }
-  return resolved;
 }
 
 bool feed_capture_request(std::string_view input) {
@@ -73,11 +39,6 @@ std::vector<FuzzTarget> settings_targets() {
         std::string{"\xff\xfe{\0}\0", 6},
         "basic_auth_users: {a: $2b$04$" + std::string(53, '.') +
             "}\nhttp_server_config: {headers: {X-Frame-Options: deny}}\n"}},
-      {"events",
-       feed_event,
-       {"cycles:u", "r01c2", "L1-dcache-load-misses", "sched:sched_switch",
-        "cpu/event=0x3c,umask=1,edge,name=mine/k", "uncore_imc/cas_count_read",
-        "instruction_retired"}},
       {"capture-requests",
        feed_capture_request,
        {R"({"core": {"events": ["task-clock"], "interval": "5ms"}, "target": {"pod": "web-0"},

@@ -15,8 +15,10 @@ struct FuzzTarget {
   std::vector<std::string> seeds;
 };
 
-/// What operators write: configs, event names and capture requests.
+/// What operators write: configs and capture requests.
 std::vector<FuzzTarget> settings_targets();
+/// What perf takes: lists of events, and formulas.
+std::vector<FuzzTarget> event_targets();
 /// What the machine says: cgroup paths, sysfs and the runtimes' replies.
 std::vector<FuzzTarget> host_targets();
 /// What may come from anywhere: capture files and HTTP.
@@ -24,7 +26,8 @@ std::vector<FuzzTarget> transfer_targets();
 
 inline std::vector<FuzzTarget> fuzz_targets() {
   std::vector<FuzzTarget> all;
-  for (const auto& some : {settings_targets(), host_targets(), transfer_targets()}) {
+  for (const auto& some :
+       {settings_targets(), event_targets(), host_targets(), transfer_targets()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;
