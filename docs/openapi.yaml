@@ -283,6 +283,8 @@ components:
       type: object
       properties:
         profiles: {type: array, items: {type: string}}
+        metrics: {type: array, items: {type: string}}
+        custom_metrics: {type: array, items: {type: object}}
         core:
           type: object
           properties:
@@ -369,6 +371,20 @@ components:
               name: {type: string}
               source: {$ref: "#/components/schemas/Source"}
               counted: {type: boolean}
+              reason: {type: string}
+              message: {type: string}
+        metrics:
+          type: array
+          description: Absent if the body has none
+          items:
+            type: object
+            required: [name, source, counted]
+            properties:
+              name: {type: string}
+              source: {$ref: "#/components/schemas/Source"}
+              counted: {type: boolean}
+              unit: {type: string}
+              expr: {type: string, description: "In perf's grammar, over the samples' events"}
               reason: {type: string}
               message: {type: string}
         waits:

@@ -13,7 +13,7 @@ _pmu_exporter() {
         [[ $previous != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$current")
         return
         ;;
-      serve | scrape | check | selftest | events | stat | top | ib | record | report | completion | help | version) command=${command:-$word} ;;
+      serve | scrape | check | selftest | events | rules | stat | top | ib | record | report | completion | help | version) command=${command:-$word} ;;
     esac
   done
   case $command in
@@ -23,7 +23,7 @@ _pmu_exporter() {
         --log.level) words='debug info warn error' ;;
         --log.format) words='logfmt json' ;;
         --config.file | --perf_events_config | --web.listen-address | --web.config.file | --web.telemetry-path | --web.final-scrape-timeout | --captures.dir | --captures.retention | --captures.max-size | --captures.max-memory | --path.sysfs | --path.procfs | --path.cgroupfs | --path.rootfs | --runtime.socket | --path.event-tables | --cpuid | --pause.file | --engine.per-cgroup.max-events | --path.resctrl | --collector.resctrl.interval | --collector.resctrl.max-groups | --collector.infiniband.device-include | --collector.infiniband.device-exclude) ;;
-        *) [[ $current == -* ]] && words='--version -h --help --config.file --perf_events_config --web.listen-address --web.config.file --web.enable-lifecycle --web.telemetry-path --web.final-scrape-timeout --web.enable-captures --web.allow-unauthenticated-captures --captures.dir --captures.retention --captures.max-size --captures.max-memory --path.sysfs --path.procfs --path.cgroupfs --path.rootfs --runtime.socket --slurm.array-ids --path.event-tables --cpuid --pause.file --engine --engine.per-cgroup.max-events --collector.core --no-collector.core --collector.scheduler --no-collector.scheduler --collector.uncore --no-collector.uncore --collector.resctrl --no-collector.resctrl --collector.infiniband --no-collector.infiniband --collector.infiniband.node-metrics --no-collector.infiniband.node-metrics --collector.infiniband.netdev --no-collector.infiniband.netdev --collector.rdma --no-collector.rdma --path.resctrl --collector.resctrl.interval --collector.resctrl.max-groups --collector.infiniband.device-include --collector.infiniband.device-exclude --log.level --log.format' || words='serve scrape check selftest events stat top ib record report completion help version' ;;
+        *) [[ $current == -* ]] && words='--version -h --help --config.file --perf_events_config --web.listen-address --web.config.file --web.enable-lifecycle --web.telemetry-path --web.final-scrape-timeout --web.enable-captures --web.allow-unauthenticated-captures --captures.dir --captures.retention --captures.max-size --captures.max-memory --path.sysfs --path.procfs --path.cgroupfs --path.rootfs --runtime.socket --slurm.array-ids --path.event-tables --cpuid --pause.file --engine --engine.per-cgroup.max-events --collector.core --no-collector.core --collector.scheduler --no-collector.scheduler --collector.uncore --no-collector.uncore --collector.resctrl --no-collector.resctrl --collector.infiniband --no-collector.infiniband --collector.infiniband.node-metrics --no-collector.infiniband.node-metrics --collector.infiniband.netdev --no-collector.infiniband.netdev --collector.rdma --no-collector.rdma --path.resctrl --collector.resctrl.interval --collector.resctrl.max-groups --collector.infiniband.device-include --collector.infiniband.device-exclude --log.level --log.format' || words='serve scrape check selftest events rules stat top ib record report completion help version' ;;
       esac
       ;;
     serve)
@@ -64,6 +64,12 @@ _pmu_exporter() {
       case $previous in
         --config.file | --perf_events_config | --path.sysfs | --path.event-tables | --cpuid) ;;
         *) [[ $current == -* ]] && words='-h --help --config.file --perf_events_config --path.sysfs --path.event-tables --cpuid --collector.core --no-collector.core --collector.uncore --no-collector.uncore' || words='' ;;
+      esac
+      ;;
+    rules)
+      case $previous in
+        --config.file | --perf_events_config | --path.event-tables | --cpuid) ;;
+        *) [[ $current == -* ]] && words='-h --help --config.file --perf_events_config --path.event-tables --cpuid' || words='' ;;
       esac
       ;;
     stat)
@@ -110,7 +116,7 @@ _pmu_exporter() {
       ;;
     help)
       case $previous in
-        *) [[ $current == -* ]] && words='-h --help --man' || words='serve scrape check selftest events stat top ib record report completion help version' ;;
+        *) [[ $current == -* ]] && words='-h --help --man' || words='serve scrape check selftest events rules stat top ib record report completion help version' ;;
       esac
       ;;
     version)

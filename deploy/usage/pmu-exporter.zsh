@@ -7,7 +7,8 @@ local -a subcommands=(
   "scrape:Count for a while, print what /metrics would, and exit"
   "check:Validate the config, and say which events this host counts"
   "selftest:Count work with a known answer, and judge each count"
-  "events:List the events and profiles that this host offers"
+  "events:List the events, metrics and profiles that this host offers"
+  "rules:Print Prometheus recording rules for the config's metrics"
   "stat:Print totals for a command, a pod, a job or the machine, as perf stat does"
   "top:Show a live table of containers"
   "ib:Show live receive and send rates of InfiniBand, RoCE and EFA ports"
@@ -245,6 +246,15 @@ case $words[1] in
       "--collector.uncore[Events for each socket; on by default]" \
       "--no-collector.uncore[Events for each socket; on by default]"
     ;;
+  rules)
+    _arguments \
+      "-h[Show this help]" \
+      "--help[Show this help]" \
+      "*--config.file=[YAML, or cAdvisor's JSON]:value:_files" \
+      "*--perf_events_config=[YAML, or cAdvisor's JSON]:value:_files" \
+      "*--path.event-tables=[Event names, laid out as intel/perfmon or as the kernel's pmu-events]:value:_files" \
+      "*--cpuid=[Resolve events as on this CPU\\: GenuineIntel-6-8F-8]:value: "
+    ;;
   stat)
     _arguments \
       "-h[Show this help]" \
@@ -419,7 +429,7 @@ case $words[1] in
     _arguments \
       "-h[Show this help]" \
       "--help[Show this help]" \
-      ":COMMAND:(serve scrape check selftest events stat top ib record report completion help version)" \
+      ":COMMAND:(serve scrape check selftest events rules stat top ib record report completion help version)" \
       "--man[Print the man page, in roff]"
     ;;
   version)

@@ -69,14 +69,17 @@ class ChartConfig : public Chart {
                  files.write("values.yaml", "config: " + config)});
   }
 
-  void expect_both_accept(const std::string& config) const {
-    const Outcome installed = install(config);
-    ASSERT_EQ(installed.status, 0) << config << ": " << installed.err;
+  [[nodiscard]] static std::string config_in(const Outcome& installed) {
     const std::size_t start = installed.out.find("\n---");
     const std::string manifests =
         installed.out.substr(start, installed.out.find("\nNOTES") - start);
-    const Outcome checked =
-        ask_program(only("ConfigMap", manifests)["data"]["config.yaml"].Scalar());
+    return only("ConfigMap", manifests)["data"]["config.yaml"].Scalar();
+  }
+
+  void expect_both_accept(const std::string& config) const {
+    const Outcome installed = install(config);
+    ASSERT_EQ(installed.status, 0) << config << ": " << installed.err;
+    const Outcome checked = ask_program(config_in(installed));
     EXPECT_EQ(checked.status, 0) << config << ": " << checked.err;
     EXPECT_EQ(installed.out.find("unknown key") == std::string::npos,
               checked.err.find("unknown key") == std::string::npos)
@@ -96,6 +99,17 @@ TEST_F(ChartConfig, KnowsEveryKeyAndChoiceOfTheProgram) {
   }
   EXPECT_GT(choices, 20);
   expect_both_accept(config_with(nulls));
+}
+
+TEST_F(ChartConfig, PassesMetricsOnWithTheirBackslashes) {
+  const Outcome installed = install(
+      R"({metrics: [ipc], custom_metrics: [{name: faults, expr: 'min(page\-faults, #num_cpus)'}]})");
+  ASSERT_EQ(installed.status, 0) << installed.err;
+  const TempTree files{{"config", config_in(installed)}};
+  const Outcome rules = run({PMU_EXPORTER, "rules", "--config.file", files.path("config")});
+  for (const char* part : {R"(metric: "ipc")", R"(event="page-faults")", R"("#num_cpus")"}) {
+    EXPECT_NE(rules.out.find(part), std::string::npos) << part << rules.err;
+  }
 }
 
 // The chart names all the keys that it refuses, so one rendering tries a value under every key.

@@ -5,6 +5,7 @@
 
 #include "app/cli/commands.h"
 #include "app/diagnosis/findings.h"
+#include "app/diagnosis/metric_cost.h"
 #include "app/diagnosis/rdma_findings.h"
 #include "app/diagnosis/resctrl_finding.h"
 #include "exposition/collectors/rdma/rdma_collector.h"
@@ -39,6 +40,24 @@ Json to_json(const EventStatus& status, const Plan& plan) {
           {"encodings", std::move(encodings)}};
 }
 
+Json to_json(const EventStatus& status, const HostMetric& metric) {
+  return {{"name", status.label},
+          {"scope", name_of(status.scope)},
+          {"group", status.profile},
+          {"reason", status.problem ? name_of(status.problem->reason) : ""},
+          {"detail", status.problem ? status.problem->message() : ""},
+          {"unit", metric.unit},
+          {"expr", to_text(metric.formula)},
+          {"events", metric.formula.events()}};
+}
+
+Json to_json(const MetricCost& cost) {
+  return {{"counters", cost.counters},
+          {"groups", cost.groups},
+          {"measured", cost.measured ? Json(*cost.measured) : Json(nullptr)},
+          {"split", cost.split}};
+}
+
 Json to_json(const Finding& finding) {
   return {{"topic", finding.topic},
           {"level", name_of(finding.level)},
@@ -62,6 +81,10 @@ Json to_json(const HostSurvey& host, const Forecast& forecast, std::span<const F
     report["events"].push_back(
         to_json(status, status.scope == Scope::kCore ? forecast.core : forecast.uncore));
   }
+  for (std::size_t i = 0; i < forecast.metrics.size(); ++i) {
+    report["metrics"].push_back(to_json(forecast.metrics[i], forecast.formulas.metrics[i]));
+  }
+  if (!forecast.metrics.empty()) report["metric_cost"] = to_json(cost_of_metrics(host, forecast));
   for (const Finding& finding : findings) report["findings"].push_back(to_json(finding));
   return report;
 }
@@ -80,13 +103,16 @@ void print_text(std::span<const Finding> findings) {
   fmt::print("\n");
 }
 
-void print_text(std::span<const EventStatus> statuses) {
+void print_text(std::span<const EventStatus> statuses, bool are_metrics = false) {
   std::size_t width = 0;
   for (const EventStatus& status : statuses) width = std::max(width, status.label.size());
   for (const EventStatus& status : statuses) {
     const auto& problem = status.problem;
-    fmt::print("{:6}  {:{}}  {}\n", name_of(status.scope), status.label, width,
-               problem ? name_of(problem->reason) : "counted");
+    const std::string_view given =
+        status.scope == Scope::kCore ? "for each cgroup" : "for each socket";
+    const std::string_view fine = are_metrics ? given : "counted";
+    fmt::print("{:6}  {:{}}  {}\n", are_metrics ? "metric" : name_of(status.scope), status.label,
+               width, problem ? name_of(problem->reason) : fine);
     if (problem) fmt::print("        why: {}\n        fix: {}\n", problem->cause, problem->remedy);
   }
 }
@@ -119,6 +145,7 @@ class CheckCommand final : public Command {
                                   ? Forecast{}
                                   : make_forecast(settings.counting, settings.host, host, quiet);
     std::vector<Finding> findings = judge(host, forecast);
+    if (!forecast.metrics.empty()) findings.push_back(judge_metrics(host, forecast));
     if (settings.collectors.is_on(kResctrlCollector))
       findings.push_back(judge_resctrl(settings.host));
     add_rdma_finding(findings, settings.host.paths, settings.collectors.is_on(kRdmaCollector));
@@ -128,6 +155,7 @@ class CheckCommand final : public Command {
     } else {
       print_text(findings);
       print_text(forecast.events);
+      print_text(forecast.metrics, true);
     }
     return counts_all(forecast, findings) ? ExitStatus::kSuccess : ExitStatus::kNotCountable;
   }

@@ -23,6 +23,7 @@ std::unique_ptr<Command> make_scrape_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_selftest_command();
 std::unique_ptr<Command> make_events_command();
+std::unique_ptr<Command> make_rules_command();
 std::unique_ptr<Command> make_stat_command();
 std::unique_ptr<Command> make_top_command();
 std::unique_ptr<Command> make_ib_command();

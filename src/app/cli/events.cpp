@@ -8,6 +8,7 @@
 #include "perf/events/profiles.h"
 #include "perf/events/resolver.h"
 #include "perf/events/tracepoints.h"
+#include "perf/metrics/metric_plan.h"
 
 namespace pmu {
 namespace {
@@ -23,6 +24,14 @@ std::string describe_profile(const Catalog& catalog, const Profile& profile, boo
   if (!given.empty()) text += fmt::format(" Gives: {}.", fmt::join(given, ", "));
   if (!lacking.empty()) text += fmt::format(" Lacks here: {}.", fmt::join(lacking, ", "));
   return text;
+}
+
+std::string describe_metric(const OfferedMetric& metric) {
+  std::string text = metric.description;
+  if (metric.is_group) return "Metrics: " + text + ".";
+  if (!text.ends_with('.')) text += '.';
+  if (metric.problem) return fmt::format("{} Not here: {}.", text, metric.problem->cause);
+  return metric.scope == Scope::kCore ? text : text + " For each socket.";
 }
 
 class EventsCommand final : public Command {
@@ -50,11 +59,19 @@ class EventsCommand final : public Command {
     const Catalog catalog = read_catalog(host.paths, host.cpuid, *topology);
     const bool has_cpu_pmu = catalog.has_cpu_pmu() || !host.cpuid.empty();
 
+    bool has_match = false;
     const auto offer = [&](std::string_view kind, std::string_view name, std::string_view about) {
-      if (wanted_.admits(name) || wanted_.admits(about)) print_entry(kind, name, about);
+      if (!wanted_.admits(name) && !wanted_.admits(about)) return;
+      has_match = true;
+      print_entry(kind, name, about);
     };
     for (const Profile& profile : *profiles) {
       offer("profile", profile.name, describe_profile(catalog, profile, has_cpu_pmu));
+    }
+    const CountingSettings& counting = invocation.exporter.counting;
+    for (const OfferedMetric& metric :
+         list_metrics(catalog, host.paths, counting.metrics.custom, counting.groups, has_cpu_pmu)) {
+      offer(metric.is_group ? "group" : "metric", metric.name, describe_metric(metric));
     }
     for (const OfferedEvent& event : list_events(catalog, has_cpu_pmu)) {
       if (collectors.is_on(name_of(event.scope))) {
@@ -67,6 +84,10 @@ class EventsCommand final : public Command {
       }
     }
 
+    if (!has_match) {
+      fmt::print(stderr, "No event, metric or profile matches{}.\n",
+                 host.paths.event_tables.empty() ? "; --path.event-tables adds the vendor's" : "");
+    }
     if (!has_cpu_pmu) fmt::print(stderr, "note: {}\n", no_cpu_pmu("").cause);
     if (const std::string problem = catalog.tables_problem ? catalog.tables_problem() : "";
         !problem.empty()) {

@@ -34,8 +34,8 @@ Result<Node> read_config_sections(const std::string& path) {
   const auto config = read_settings_file(path);
   PMU_TRY(config);
   Node sections{.kind = Node::Kind::kMap};
-  for (const std::string_view key :
-       {"profiles", "core", "uncore", "cgroups", "labels", "overhead"}) {
+  for (const std::string_view key : {"profiles", "metrics", "custom_metrics", "core", "uncore",
+                                     "cgroups", "labels", "overhead"}) {
     if (const Node* section = config->find(key)) sections.children.push_back(*section);
   }
   return sections;
@@ -115,9 +115,9 @@ Result<Node> document_of(const RecordChoices& choices, const HostSettings& host)
 
 bool names_only_ports(const Node& body) {
   return body.find("infiniband") != nullptr &&
-         std::ranges::none_of(
-             std::array{"profiles", "core", "uncore", "cgroups", "labels", "target"},
-             [&](const char* key) { return body.find(key) != nullptr; });
+         std::ranges::none_of(std::array{"profiles", "metrics", "custom_metrics", "core", "uncore",
+                                         "cgroups", "labels", "target"},
+                              [&](const char* key) { return body.find(key) != nullptr; });
 }
 
 /// A layer's target is merged into the one below it, and so is each of a list.

@@ -190,6 +190,7 @@ bool counts_all(const Forecast& forecast, std::span<const Finding> findings) {
             status.problem->reason == Reason::kDescriptorLimit);
   };
   return forecast.healthy && std::ranges::none_of(forecast.events, at_fault) &&
+         std::ranges::none_of(forecast.metrics, at_fault) &&
          std::ranges::find(findings, Level::kProblem, &Finding::level) == findings.end();
 }
 

@@ -2,26 +2,13 @@
 
 #include "base/os/process.h"
 #include "perf/events/generic_events.h"
+#include "perf/metrics/grouping.h"
 
 namespace pmu {
 namespace {
 
 // The root needs no cgroup events, so it takes a second cgroup to show that they work.
 constexpr std::size_t kTrialCgroups = 2;
-
-std::size_t hardware_events(const Plan& plan, const HostSurvey& survey) {
-  const auto takes_counter = [&](const GroupMember& member) {
-    return is_cpu_counter_type(member.spec.type) ||
-           std::ranges::find(survey.cpu_pmus, member.spec.type, &Pmu::type) !=
-               survey.cpu_pmus.end();
-  };
-  std::size_t events = 0;
-  for (const PlannedGroup& group : plan.groups) {
-    if (!std::ranges::binary_search(group.cpus, survey.first_cpu)) continue;
-    events += std::ranges::count_if(group.members, takes_counter);
-  }
-  return events;
-}
 
 void size_up(Forecast& forecast, const Snapshot& snapshot) {
   const CgroupCounts cgroup_counts = snapshot.cgroups.value_or(CgroupCounts{});
@@ -64,6 +51,17 @@ std::optional<Error> try_shared_engine(const Forecast& forecast, const CountingS
 
 }  // namespace
 
+std::size_t counters_taken(const HostSurvey& survey, const PlannedGroup& group) {
+  if (!std::ranges::binary_search(group.cpus, survey.first_cpu)) return 0;
+  return std::ranges::count_if(group.members, [&](const GroupMember& member) {
+    // The shares of Intel's slots are read from a register.
+    if (&member != &group.members.front() && is_topdown_register(survey.cpu_pmus, member.spec))
+      return false;
+    return is_cpu_counter_type(member.spec.type) ||
+           std::ranges::count(survey.cpu_pmus, member.spec.type, &Pmu::type) > 0;
+  });
+}
+
 bool Forecast::any_event(Reason reason) const {
   return std::ranges::any_of(events, [&](const EventStatus& status) {
     return status.problem && status.problem->reason == reason;
@@ -79,12 +77,16 @@ Forecast make_forecast(const CountingSettings& counting, const HostSettings& hos
     Counters counters{trial, host, log};
     const Snapshot snapshot = counters.read({});
     forecast.events = snapshot.events;
+    forecast.metrics = snapshot.metrics;
+    forecast.formulas = *snapshot.formulas;
     forecast.core = counters.plan(Scope::kCore);
     forecast.uncore = counters.plan(Scope::kUncore);
     forecast.healthy = counters.healthy();
     forecast.engine = snapshot.engine;
     forecast.waits = snapshot.waits;
-    forecast.counters_asked = hardware_events(forecast.core, survey);
+    for (const PlannedGroup& group : forecast.core.groups) {
+      forecast.counters_asked += counters_taken(survey, group);
+    }
     size_up(forecast, snapshot);
   }
   if (host.engine == EngineChoice::kAuto && forecast.engine == "per-cgroup") {

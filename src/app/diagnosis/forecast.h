@@ -13,6 +13,8 @@ namespace pmu {
 /// What serving this config would be like, with the cgroups that exist now.
 struct Forecast {
   std::vector<EventStatus> events;
+  std::vector<EventStatus> metrics;
+  HostMetrics formulas;
   Plan core;
   Plan uncore;
   bool healthy = true;
@@ -41,6 +43,9 @@ struct Forecast {
   [[nodiscard]] std::size_t cgroups() const { return std::min(selected_cgroups, max_cgroups); }
   [[nodiscard]] bool any_event(Reason reason) const;
 };
+
+/// How many counters of the survey's first CPU the group takes.
+std::size_t counters_taken(const HostSurvey& survey, const PlannedGroup& group);
 
 /// Runs the code that serves on two cgroups, and multiplies.
 Forecast make_forecast(const CountingSettings& counting, const HostSettings& host,

@@ -65,6 +65,15 @@ OrderedJson describe_event(const EventStatus& event) {
                       event.problem);
 }
 
+OrderedJson describe_metric(const HostMetric& metric) {
+  OrderedJson json =
+      describe_event({.scope = metric.scope, .label = metric.name, .problem = metric.problem});
+  if (metric.problem) return json;
+  json["unit"] = to_valid_utf8(metric.unit);
+  json["expr"] = to_valid_utf8(to_text(metric.formula));
+  return json;
+}
+
 }  // namespace
 
 std::string capture_as_json(const CaptureStatus& status) {
@@ -74,6 +83,8 @@ std::string capture_as_json(const CaptureStatus& status) {
     for (const char* list : {"events", "warnings", "subjects"}) json[list] = OrderedJson::array();
   }
   for (const EventStatus& event : status.events) json["events"].push_back(describe_event(event));
+  for (const HostMetric& metric : status.metrics)
+    json["metrics"].push_back(describe_metric(metric));
   for (const Error& warning : status.warnings) {
     json["warnings"].push_back(to_valid_utf8(warning.message()));
   }

@@ -94,6 +94,7 @@ Result<Report> measure(std::span<const Profile> profiles, const CountingSettings
   PMU_TRY(rig);
   auto settings = confined_to(rig->worker_cgroup(), counting);
   PMU_TRY(settings);
+  settings->metrics = {};
 
   for (const Profile& profile : profiles) {
     settings->groups = groups_for(profile, counting.groups);

@@ -77,6 +77,10 @@ bool decode(std::string_view json, CaptureHeader& header) {
               .config = body.at("config").dump(),
               .producer = body.value("producer", "")};
     if (host.contains("virtualized")) header.host.virtualized = host["virtualized"].get<bool>();
+    for (const Body& metric : body.value("metrics", Body::array())) {
+      header.metrics.push_back(
+          {metric.value("name", ""), metric.value("unit", ""), metric.value("expr", "")});
+    }
     return take_whole(body.at("start_ns"), header.start_ns) &&
            (!body.contains("part") || take_whole(body["part"], header.part)) &&
            (!host.contains("cpus") || take_whole(host["cpus"], header.host.cpus.emplace()));

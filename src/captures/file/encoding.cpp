@@ -43,6 +43,11 @@ std::string to_json(const CaptureHeader& header) {
   body["host"] = host;
   const auto config = OrderedJson::parse(header.config, nullptr, false);
   body["config"] = config.is_object() ? config : OrderedJson::object();
+  for (const auto& [name, unit, expr] : header.metrics) {
+    body["metrics"].push_back({{"name", to_valid_utf8(name)},
+                               {"unit", to_valid_utf8(unit)},
+                               {"expr", to_valid_utf8(expr)}});
+  }
   return body.dump();
 }
 

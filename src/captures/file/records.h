@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "captures/file/sample.h"
 
@@ -28,6 +29,15 @@ struct CaptureHost {
   bool operator==(const CaptureHost&) const = default;
 };
 
+/// A formula in perf's grammar over the events of a cgroup's samples.
+struct CaptureMetric {
+  std::string name;
+  std::string unit;
+  std::string expr;
+
+  bool operator==(const CaptureMetric&) const = default;
+};
+
 struct CaptureHeader {
   /// The capture's id, the same in all of its parts.
   std::string capture;
@@ -40,6 +50,7 @@ struct CaptureHeader {
   std::string producer;
   /// Set by the writer: from 1 in a split capture, and else 0.
   std::uint64_t part = 0;
+  std::vector<CaptureMetric> metrics;
 
   bool operator==(const CaptureHeader&) const = default;
 };

@@ -22,6 +22,7 @@ struct RecordProgress {
   /// What is not counted and why, and other warnings.
   std::vector<std::string> warnings;
   std::vector<EventStatus> events;
+  std::vector<HostMetric> metrics;
   /// The events that leave out the kernel only because counting it is not allowed.
   std::set<std::string> user_space_only;
   std::vector<Subject> subjects;

@@ -18,11 +18,15 @@ class OwnCapture final : public RecordBackend {
                             .failure = status.error,
                             .samples = status.samples,
                             .skipped_ticks = status.skipped_ticks,
-                            .events = status.events};
+                            .events = status.events,
+                            .metrics = status.metrics};
     for (const auto& entry : status.subjects) progress.subjects.push_back(entry.second);
     for (const Error& warning : status.warnings) progress.warnings.push_back(warning.message());
     for (const EventStatus& event : status.events) {
       if (event.problem) progress.warnings.push_back(event.problem->message());
+    }
+    for (const HostMetric& metric : status.metrics) {
+      if (metric.problem) progress.warnings.push_back(metric.problem->message());
     }
     if (status.waits && status.waits->problem) {
       progress.warnings.push_back(status.waits->problem->message());

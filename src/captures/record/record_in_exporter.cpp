@@ -31,6 +31,19 @@ std::optional<Error> remote_problem(const nlohmann::json& json) {
   return problem;
 }
 
+HostMetric remote_metric(const nlohmann::json& json) {
+  HostMetric metric{{.name = json.value("name", ""), .unit = json.value("unit", "")},
+                    remote_scope(json)};
+  metric.problem = remote_problem(json);
+  if (metric.problem) return metric;
+  if (auto formula = parse_formula(json.value("expr", ""))) {
+    metric.formula = *std::move(formula);
+  } else {
+    metric.problem = as_metric_problem(metric.name, formula.error());
+  }
+  return metric;
+}
+
 RemoteState read_remote_state(const nlohmann::json& json) {
   const auto name = json.at("state").get<std::string>();
   RemoteState state{.id = json.at("id").get<std::string>(),
@@ -49,6 +62,10 @@ RemoteState read_remote_state(const nlohmann::json& json) {
     state.progress.events.push_back({.scope = remote_scope(event),
                                      .label = event.value("name", ""),
                                      .problem = remote_problem(event)});
+  }
+  for (const auto& described : json.value("metrics", nlohmann::json::array())) {
+    const HostMetric& metric = state.progress.metrics.emplace_back(remote_metric(described));
+    if (metric.problem) state.progress.warnings.push_back(metric.problem->message());
   }
   for (const auto& described : json.value("subjects", nlohmann::json::array())) {
     if (Subject subject; decode(described.dump(), subject))

@@ -160,6 +160,11 @@ class Page {
                        subject.instructions_per_cycle().value_or(0), kShownPercentiles.size(),
                        panel.ipc->top(), plot_cell(*panel.ipc, "IPC")));
     }
+    for (const MetricSummary& metric : subject.metrics) {
+      out_(fmt::format(
+          R"(<tr><th>{}<small>metric</small></th><td>{}</td><td colspan="{}"></td></tr>)",
+          for_html(metric.name), for_html(metric.shown()), kShownPercentiles.size() + 2));
+    }
     out_("</tbody></table></section>\n");
   }
 

@@ -57,6 +57,7 @@ ReportJson subject_json(const SubjectSummary& subject) {
     json["events"][event.event] = event_json(subject, event);
   }
   if (const auto ipc = subject.instructions_per_cycle()) json["ipc"] = *ipc;
+  for (const MetricSummary& metric : subject.metrics) json["metrics"][metric.name] = metric.value;
   if (!subject.waits.empty()) json["waits"] = waits_json(subject);
   return json;
 }

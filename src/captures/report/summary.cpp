@@ -52,7 +52,11 @@ double busyness(const SubjectSummary& subject) {
 class Summarizer {
  public:
   Summarizer(const CaptureHeader& header, const ReportSelection& selection)
-      : summary_{.header = header, .selection = selection} {}
+      : summary_{.header = header, .selection = selection} {
+    for (const auto& [name, unit, expr] : header.metrics) {
+      if (auto formula = parse_formula(expr)) metrics_.push_back({name, unit, *std::move(formula)});
+    }
+  }
 
   void add(const Subject& subject) {
     tally_of(subject.source, subject.id).summary.subject = subject;
@@ -130,6 +134,11 @@ class Summarizer {
     if (subject.samples == 0) return;
     if (match && !match->matches(subject.name) && !match->matches(subject.subject.id)) return;
     subject.ipc = find_formula("ipc", event_names(subject));
+    for (const NamedFormula& metric : metrics_) {
+      const auto figure = figure_of(metric, event_names(subject));
+      const auto value = figure ? subject.value_of(*figure) : std::nullopt;
+      if (value) subject.metrics.push_back({metric.name, metric.unit, *value});
+    }
     const bool first = summary_.subjects.empty();
     if (first || tally.begin_ns < summary_.begin_ns) summary_.begin_ns = tally.begin_ns;
     if (first || tally.end_ns > summary_.end_ns) summary_.end_ns = tally.end_ns;
@@ -138,6 +147,7 @@ class Summarizer {
   }
 
   CaptureSummary summary_;
+  std::vector<NamedFormula> metrics_;
   std::map<SampleSource, std::map<std::string, Tally>> tallies_;
   std::optional<std::uint64_t> last_seq_;
 };
@@ -166,6 +176,10 @@ bool SubjectSummary::idle() const {
   };
   return (!events.empty() || !waits.empty()) && std::ranges::all_of(events, stood_still) &&
          std::ranges::all_of(waits, [](const EventSummary& series) { return series.total == 0; });
+}
+
+std::string MetricSummary::shown() const {
+  return Figure{.kind = Figure::Kind::kMetric}.show(value) + (unit.empty() ? "" : " " + unit);
 }
 
 std::optional<double> SubjectSummary::value_of(const Figure& figure) const {

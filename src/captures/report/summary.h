@@ -52,6 +52,15 @@ struct EventSummary {
   }
 };
 
+struct MetricSummary {
+  std::string name;
+  std::string unit;
+  double value = 0;
+
+  /// `12.5 %`
+  [[nodiscard]] std::string shown() const;
+};
+
 struct SubjectSummary {
   Subject subject;
   std::string name;
@@ -61,6 +70,8 @@ struct SubjectSummary {
   std::vector<EventSummary> waits;
   /// With positions in `events`. Empty if they do not give it.
   std::optional<Figure> ipc;
+  /// The capture's metrics that have a value.
+  std::vector<MetricSummary> metrics;
 
   /// What people are shown: the events, all waits, and the other series of waits that are not 0.
   [[nodiscard]] std::vector<const EventSummary*> shown() const;

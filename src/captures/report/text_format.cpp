@@ -76,6 +76,9 @@ void write_text_summary(const CaptureSummary& summary, const Sink& out) {
     out(fmt::format("\n{}\n{}\n", heading_line(subject),
                     subject.shown().empty() ? "  nothing was measured" : columns));
     for (const EventSummary* event : subject.shown()) out(event_line(subject, *event, width));
+    for (const MetricSummary& metric : subject.metrics) {
+      out(for_terminal(fmt::format("  {} = {}", metric.name, metric.shown())) + '\n');
+    }
   }
   if (idle > 0) out(fmt::format("\nIdle throughout, and not shown: {}\n", idle));
 }

@@ -75,7 +75,7 @@ Result<> Capture::begin(CaptureRequest request, bool changed) {
   PMU_TRY(runner);
   const std::int64_t start_ns = unix_time_ns();
   const Instant opened = Clock::now();
-  auto output = open_output(request, start_ns);
+  auto output = open_output(request, changed ? **sampler : *sampler_, start_ns);
   if (!output) {
     go.set_value(false);
     return output.error();
@@ -163,6 +163,7 @@ void Capture::adopt(CaptureRequest request, std::unique_ptr<Sampler> sampler) {
   status_.mode = request_.mode;
   status_.settings = document_as_json(request_.document);
   status_.events = sampler_->events();
+  status_.metrics = sampler_->metrics();
   status_.waits = sampler_->waits();
   status_.warnings = sampler_->warnings();
 }
@@ -172,13 +173,20 @@ Result<> Capture::admit(const CaptureRequest& request) const {
 }
 
 Result<std::unique_ptr<SampleOutput>> Capture::open_output(const CaptureRequest& request,
+                                                           const Sampler& sampler,
                                                            std::int64_t start_ns) {
   if (request.mode == CaptureMode::kStream) return make_stream_output(request, data_);
+  std::vector<CaptureMetric> metrics;
+  for (const HostMetric& metric : sampler.metrics()) {
+    if (!metric.problem && metric.scope == Scope::kCore)
+      metrics.push_back({metric.name, metric.unit, to_text(metric.formula)});
+  }
   return make_file_output(file_,
                           {.capture = id_,
                            .start_ns = start_ns,
                            .host = describe_host(environment_.host.paths),
-                           .config = document_as_json(request.document)},
+                           .config = document_as_json(request.document),
+                           .metrics = std::move(metrics)},
                           request.split);
 }
 

@@ -57,7 +57,7 @@ class Capture {
   void adopt(CaptureRequest request, std::unique_ptr<Sampler> sampler);
   [[nodiscard]] Result<> admit(const CaptureRequest& request) const;
   Result<std::unique_ptr<SampleOutput>> open_output(const CaptureRequest& request,
-                                                    std::int64_t start_ns);
+                                                    const Sampler& sampler, std::int64_t start_ns);
   void halt_thread();
   void idle();
   void run();

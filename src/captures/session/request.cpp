@@ -141,7 +141,8 @@ Result<> read_ports(const Field& section, std::vector<std::string>& ports) {
 /// The sections that a config file has too, without the keys that only a capture has.
 Result<Node> counting_sections(const Field& root) {
   Node document{.kind = Node::Kind::kMap};
-  for (const std::string_view key : {"profiles", "cgroups", "labels", "overhead"}) {
+  for (const std::string_view key :
+       {"profiles", "metrics", "custom_metrics", "cgroups", "labels", "overhead"}) {
     if (const auto section = root.find(key)) document.children.push_back(section->node());
   }
   for (const std::string_view key : {"core", "uncore"}) {
@@ -197,7 +198,8 @@ Result<> read_counting(const Field& root, CaptureRequest& request) {
   const bool names_cgroups = root.find("cgroups") || root.find("target");
   if (request.ports && sections->children.empty() && !names_cgroups) request.counting.groups = {};
   const bool only_waits = names_cgroups && request.counting.groups.empty() && !request.ports;
-  request.counts_cgroups = only_waits || has_events(request.counting, Scope::kCore);
+  request.counts_cgroups =
+      only_waits || has_events(request.counting, Scope::kCore) || !request.counting.metrics.empty();
   // Samples have no pairs and no histogram.
   request.counting.scheduler = {};
   CgroupSettings& cgroups = request.counting.cgroups;
@@ -215,9 +217,9 @@ Result<CaptureRequest> read_request_document(const Node& written) {
   merge_document(request.document, written);
   ConfigSource source{.name = kBodyName};
   const Field root{request.document, source};
-  PMU_TRY(root.expect_keys({"profiles", "core", "uncore", "cgroups", "labels", "overhead", "target",
-                            "infiniband", "interval", "duration", "keepalive", "mode", "buffer",
-                            "split"}));
+  PMU_TRY(root.expect_keys({"profiles", "metrics", "custom_metrics", "core", "uncore", "cgroups",
+                            "labels", "overhead", "target", "infiniband", "interval", "duration",
+                            "keepalive", "mode", "buffer", "split"}));
   PMU_TRY(read_times(root, request));
   PMU_TRY(read_output(root, request));
   if (const auto section = root.find("infiniband")) {

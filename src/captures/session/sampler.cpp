@@ -60,6 +60,20 @@ Error scheduler_is_off() {
           .remedy = "leave out --no-collector.scheduler"};
 }
 
+/// Fails for a mistyped metric, and if the capture is for metrics of which none can be given.
+Result<> check_metrics(const Snapshot& snapshot, bool has_ports) {
+  for (const HostMetric& metric : snapshot.formulas->metrics) {
+    if (!metric.problem) continue;
+    const bool is_all = snapshot.events.empty() && !has_ports;
+    if (is_all || metric.problem->reason == Reason::kUnknownEvent) return *metric.problem;
+  }
+  return {};
+}
+
+bool asks_for_events(const CountingSettings& counting) {
+  return !counting.groups.empty() || !counting.metrics.empty();
+}
+
 Error nothing_to_count(const std::vector<EventStatus>& events) {
   // A lack of privileges hides every other cause.
   for (const EventStatus& event : events) {
@@ -113,15 +127,17 @@ Result<std::unique_ptr<Sampler>> Sampler::open(const CaptureRequest& request,
       return *event.problem;
     }
   }
+  PMU_TRY(check_metrics(snapshot, request.ports.has_value()));
   PMU_TRY(sampler->add_channels(request, environment, snapshot));
   if (request.counts_cgroups && !host.scopes.scheduler) sampler->waits_off_ = scheduler_is_off();
   if (sampler->channels_.empty()) {
     const auto& no_waits = snapshot.waits ? snapshot.waits->problem : sampler->waits_off_;
-    return no_waits && request.counting.groups.empty() ? *no_waits
-                                                       : nothing_to_count(snapshot.events);
+    return no_waits && !asks_for_events(request.counting) ? *no_waits
+                                                          : nothing_to_count(snapshot.events);
   }
 
   sampler->events_ = snapshot.events;
+  sampler->metrics_ = snapshot.formulas->metrics;
   sampler->waits_ = snapshot.waits;
   sampler->warnings_ = request.warnings;
   if (snapshot.cgroups && snapshot.cgroups->counted == 0) {
@@ -144,7 +160,7 @@ Result<> Sampler::add_channels(const CaptureRequest& request, const CaptureEnvir
       counts(Scope::kUncore) || !counters_.plan(Scope::kUncore).groups.empty();
   // Waits do not save a capture that asks for events and can count none.
   const bool takes_waits =
-      snapshot.waits && (request.counting.groups.empty() || counts_uncore || request.ports);
+      snapshot.waits && (!asks_for_events(request.counting) || counts_uncore || request.ports);
   if (counts(Scope::kCore) || (takes_waits && can_count(snapshot.waits->problem))) {
     add_channel(SampleSource::kCore, request, make_core_source(counters_));
   }

@@ -37,6 +37,7 @@ class Sampler {
 
   /// As they were when it was opened.
   [[nodiscard]] const std::vector<EventStatus>& events() const { return events_; }
+  [[nodiscard]] const std::vector<HostMetric>& metrics() const { return metrics_; }
   [[nodiscard]] const std::optional<WaitStatus>& waits() const { return waits_; }
   [[nodiscard]] const std::vector<Error>& warnings() const { return warnings_; }
 
@@ -85,6 +86,7 @@ class Sampler {
   bool descriptors_may_differ_ = true;
   std::vector<Channel> channels_;
   std::vector<EventStatus> events_;
+  std::vector<HostMetric> metrics_;
   std::optional<WaitStatus> waits_;
   /// Says that the scheduler collector is off, if the capture would else have waits.
   std::optional<Error> waits_off_;

@@ -34,6 +34,7 @@ struct CaptureStatus {
   std::uint64_t lost = 0;
   std::uint64_t skipped_ticks = 0;
   std::vector<EventStatus> events;
+  std::vector<HostMetric> metrics;
   /// Empty if it counts no cgroup, or the scheduler collector is off.
   std::optional<WaitStatus> waits;
   std::vector<Error> warnings;

@@ -8,6 +8,7 @@
 #include "counting/config/assign.h"
 #include "counting/config/event_lists.h"
 #include "counting/config/labels.h"
+#include "counting/config/metric_lists.h"
 #include "counting/config/patterns.h"
 #include "embedded/default.h"
 
@@ -106,8 +107,8 @@ Result<> read_scheduler(const Field& scheduler, SchedulerSettings& settings) {
 
 Result<> read_root(const Field& root, Config& config) {
   PMU_TRY(root.refuse_manifest());
-  PMU_TRY(root.expect_keys(
-      {"profiles", "core", "uncore", "cgroups", "labels", "overhead", "scheduler", "series"}));
+  PMU_TRY(root.expect_keys({"profiles", "metrics", "custom_metrics", "core", "uncore", "cgroups",
+                            "labels", "overhead", "scheduler", "series"}));
   if (const auto core = root.find("core")) PMU_TRY(read_core(*core, config));
   if (const auto uncore = root.find("uncore")) {
     PMU_TRY(uncore->expect_keys({"events", "custom_events"}));
@@ -129,6 +130,9 @@ Result<> read_root(const Field& root, Config& config) {
   if (const auto labels = root.find("labels")) {
     PMU_TRY(read_labels(*labels, config.counting.labels));
   }
+  auto metrics = read_metrics(root);
+  PMU_TRY(metrics);
+  config.counting.metrics = *std::move(metrics);
   auto groups = read_groups(root, config.counting.groups);
   PMU_TRY(groups);
   config.counting.groups = *std::move(groups);

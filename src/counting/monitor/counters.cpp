@@ -7,6 +7,7 @@
 #include "base/os/process.h"
 #include "counting/engines/shared_plan.h"
 #include "counting/monitor/handover.h"
+#include "counting/monitor/metric_statuses.h"
 #include "counting/monitor/replacement.h"
 #include "counting/monitor/wait_problems.h"
 
@@ -60,6 +61,7 @@ Counters::Counters(CountingSettings counting, HostSettings host, const Log& log,
       host_(std::move(host)),
       log_(log),
       problem_log_(log),
+      metric_log_(log),
       directory_(directory ? std::move(directory) : make_directory(host_, log)),
       namer_(directory_->names()) {
   raise_descriptor_limit();
@@ -135,6 +137,8 @@ Snapshot Counters::read(Scopes scopes) {
   if (host_.scopes.scheduler) snapshot.waits = {wait_problem()};
   snapshot.events = statuses();
   problem_log_.update(snapshot.events);
+  snapshot.formulas = plans_.formulas;
+  snapshot.metrics = metric_statuses(*plans_.formulas, snapshot.events);
   snapshot.taken = Clock::now();
   return snapshot;
 }
@@ -353,6 +357,7 @@ void Counters::adopt(Next next) {
                 {"cgroups", std::to_string(totals_->cgroup_counts().counted)}});
   }
   problem_log_.update(statuses());
+  metric_log_.update(metric_statuses(*plans_.formulas, statuses()));
 }
 
 bool Counters::pause_is_asked() const {

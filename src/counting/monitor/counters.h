@@ -83,6 +83,7 @@ class Counters {
   HostSettings host_;
   const Log& log_;
   ProblemLog problem_log_;
+  ProblemLog metric_log_;
   std::shared_ptr<CgroupDirectory> directory_;
   Namer namer_;
   CpuArrivals cpu_arrivals_;

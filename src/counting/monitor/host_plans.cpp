@@ -6,6 +6,7 @@
 #include <map>
 
 #include "perf/counters/probe.h"
+#include "perf/metrics/metric_plan.h"
 
 namespace pmu {
 namespace {
@@ -83,9 +84,16 @@ HostPlans plan_for_host(const CountingSettings& counting, const HostSettings& ho
   if (!host.scopes.core && !host.scopes.uncore && !host.scopes.scheduler) return plans;
   const auto topology = read_topology(host.paths.sysfs);
   Catalog catalog = read_catalog(host.paths, host.cpuid, topology ? *topology : Topology{});
-  if (host.scopes.uncore) plans.uncore = make_plan(catalog, Scope::kUncore, counting.groups);
   plans.excluded = counting.excluded.cpus(host.paths.sysfs);
-  if (host.scopes.core) plans.core = plan_core(catalog, counting.groups, plans.excluded);
+  const auto try_where_allowed = [&](std::span<const GroupMember> members, const CpuList& cpus) {
+    const CpuList allowed = without(cpus, plans.excluded);
+    return allowed.empty() ? Trial{} : try_on_kernel(members, {allowed.front()});
+  };
+  const MetricPlan metrics =
+      plan_metrics(catalog, host.paths, counting.metrics, counting.groups, try_where_allowed);
+  plans.formulas = std::make_shared<HostMetrics>(metrics);
+  if (host.scopes.uncore) plans.uncore = make_plan(catalog, Scope::kUncore, metrics.groups);
+  if (host.scopes.core) plans.core = plan_core(catalog, metrics.groups, plans.excluded);
 
   if (!topology) {
     give_every_event(plans.core, topology.error());

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "counting/settings/settings.h"
 #include "perf/counters/refusal.h"
 #include "perf/events/plan.h"
+#include "perf/metrics/host_metric.h"
 
 namespace pmu {
 
@@ -16,6 +18,7 @@ struct HostPlans {
   HostFacts facts;
   Plan core;
   Plan uncore;
+  std::shared_ptr<const HostMetrics> formulas = std::make_shared<HostMetrics>();
   /// While paused, the core groups as they will be afterwards.
   std::vector<PlannedGroup> after_pause;
 };

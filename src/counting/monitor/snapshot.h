@@ -9,6 +9,7 @@
 #include "cgroups/identity/name_cache.h"
 #include "counting/bpf/hook.h"
 #include "counting/ledger/ledger.h"
+#include "perf/metrics/host_metric.h"
 #include "perf/uncore/uncore_counters.h"
 
 namespace pmu {
@@ -62,6 +63,10 @@ struct Snapshot {
   /// Nothing in it was first shown later, and whatever a later one adds was.
   Instant taken;
   std::vector<EventStatus> events;
+  /// Null if no config has been planned.
+  std::shared_ptr<const HostMetrics> formulas;
+  /// One for each of those.
+  std::vector<EventStatus> metrics;
   /// Empty if the scheduler collector is off.
   std::optional<WaitStatus> waits;
   /// Empty, like `cgroups`, while no engine runs.

@@ -6,6 +6,7 @@
 #include "base/os/paths.h"
 #include "cgroups/directory/settings.h"
 #include "perf/events/request.h"
+#include "perf/metrics/settings.h"
 #include "resctrl/settings.h"
 
 namespace pmu {
@@ -19,6 +20,7 @@ struct SchedulerSettings {
 struct CountingSettings {
   /// The config's own groups come before the profiles', so that theirs is the count reported.
   std::vector<GroupRequest> groups;
+  MetricSettings metrics;
   bool per_cpu = false;
   /// `core.scaling_ratio: inexact`
   bool only_inexact_ratios = false;

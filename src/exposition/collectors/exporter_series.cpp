@@ -2,6 +2,7 @@
 
 #include "base/os/process.h"
 #include "base/version.h"
+#include "exposition/rules/metric_series.h"
 
 namespace pmu {
 namespace {
@@ -93,6 +94,10 @@ void describe_counting(OwnMetrics& metrics, const Snapshot& snapshot) {
   for (const EventStatus& event : snapshot.events) {
     describe_event(metrics, name_of(event.scope), event.label, event.profile, event.problem);
   }
+  for (const EventStatus& metric : snapshot.metrics) {
+    describe_event(metrics, "metric", metric.label, metric.profile, metric.problem);
+  }
+  if (snapshot.formulas) describe_formulas(metrics, *snapshot.formulas);
   if (snapshot.waits) describe_event(metrics, "scheduler", "cpu-wait", "", snapshot.waits->problem);
   if (!snapshot.engine.empty()) metrics.set(kEngine, {{"engine", snapshot.engine}}, 1);
   metrics.set(kReloaded, {}, snapshot.last_reload_successful ? 1 : 0);

@@ -13,7 +13,7 @@ namespace pmu {
 
 // Both hold for a formula with its references written out. A sum of N terms is N deep.
 inline constexpr std::size_t kMaxFormulaDepth = 256;
-inline constexpr std::size_t kMaxFormulaSteps = 8192;
+inline constexpr std::size_t kMaxFormulaSteps = 16384;
 
 struct FormulaStep {
   Op op = Op::kNumber;

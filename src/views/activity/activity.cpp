@@ -41,7 +41,7 @@ Rates rates_of(const CgroupTally& before, const CgroupTally& after,
 }
 
 std::vector<Figure> figures_of(const Tally& tally) {
-  std::vector<Figure> figures = figures_for(tally.events);
+  std::vector<Figure> figures = figures_for(tally.events, tally.metrics);
   for (Figure& figure : figures) {
     const auto* usage = std::ranges::find(kUsages, figure.key, &Usage::key);
     if (usage == kUsages.end()) continue;

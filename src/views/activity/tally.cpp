@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/display/text.h"
+#include "base/numbers.h"
 #include "views/activity/usages.h"
 #include "views/naming/display_name.h"
 
@@ -32,6 +33,11 @@ class TallySink final : public SeriesSink {
       take_pair(sample);
     } else if (family_ == "pmu_exporter_event_up") {
       take_event_status(sample);
+    } else if (family_ == "pmu_exporter_metric_info") {
+      metrics_[sample.label("metric")].unit = sample.label("unit");
+    } else if (family_ == "pmu_exporter_metric_expr_info") {
+      metrics_[sample.label("metric")].parts[parse_unsigned(sample.label("part")).value_or(0)] =
+          sample.label("expr");
     } else if (family_ == "process_start_time_seconds") {
       tally_.process_start = sample.number();
     } else if (family_ == "pmu_exporter_build_info") {
@@ -43,6 +49,7 @@ class TallySink final : public SeriesSink {
 
   Result<Tally> finish() {
     forget_partial_sums();
+    parse_metrics();
     if (is_ours_) return std::move(tally_);
     return Error{.reason = Reason::kInvalidInput,
                  .what = "the reply has no pmu_exporter_build_info",
@@ -50,6 +57,21 @@ class TallySink final : public SeriesSink {
   }
 
  private:
+  struct MetricText {
+    std::string unit;
+    std::map<std::uint64_t, std::string> parts;
+  };
+
+  void parse_metrics() {
+    for (const auto& [name, metric] : metrics_) {
+      std::string expr;
+      for (const auto& [number, part] : metric.parts) expr += part;
+      // A metric of sockets has none.
+      if (auto formula = parse_formula(expr))
+        tally_.metrics.push_back({name, metric.unit, *std::move(formula)});
+    }
+  }
+
   void take_total(const SeriesSample& sample, const std::string& name) {
     const WideCount* count = std::get_if<WideCount>(&sample.value);
     if (count == nullptr) return;
@@ -113,6 +135,7 @@ class TallySink final : public SeriesSink {
 
   Tally tally_;
   std::string family_;
+  std::map<std::string, MetricText> metrics_;
   std::set<std::string> caches_;
   /// By id and event.
   std::map<std::pair<std::string, std::size_t>, std::size_t> caches_summed_;

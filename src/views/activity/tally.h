@@ -11,6 +11,7 @@
 #include "base/result.h"
 #include "base/wide_count.h"
 #include "exposition/series/series_sink.h"
+#include "perf/expression/named_formula.h"
 
 namespace pmu {
 
@@ -45,6 +46,8 @@ struct Tally {
   /// Differs after a restart, when totals begin again.
   std::optional<double> process_start;
   std::vector<std::string> events;
+  /// The config's metrics of cgroups, by name.
+  std::vector<NamedFormula> metrics;
   /// The events that are not counted, by reason.
   std::map<std::string, std::set<std::string>> uncounted;
   /// By id.

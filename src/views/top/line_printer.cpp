@@ -56,13 +56,17 @@ std::string json_line_for(const Activity& activity, const ActivityRow& row,
   if (!row.kind.empty()) line += R"(,"kind":)" + json_string(row.kind);
   line += R"(,"scaling_ratio":)" + machine_number(row.measured);
   std::string rates;
+  std::string metrics;
   for (std::size_t i = 0; i < row.values.size(); ++i) {
     if (!row.values[i]) continue;
     const Figure& figure = activity.figures[i];
-    std::string& members = figure.kind == Figure::Kind::kRate ? rates : line;
+    // A metric may have any name, such as `id`.
+    std::string& others = figure.kind == Figure::Kind::kMetric ? metrics : line;
+    std::string& members = figure.kind == Figure::Kind::kRate ? rates : others;
     members += fmt::format("{}{}:{}", members.empty() ? "" : ",", json_string(figure.key),
                            machine_number(*row.values[i]));
   }
+  if (!metrics.empty()) line += R"(,"metrics":{)" + metrics + "}";
   if (row.waiting) line += json_members_for(*row.waiting);
   return line + R"(,"per_second":{)" + rates + "}}\n";
 }
