@@ -136,6 +136,11 @@ case $words[1] in
     _arguments \
       "-h[Show this help]" \
       "--help[Show this help]" \
+      "*-e+[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--event=[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--uncore-event=[Events to count for each socket, whatever this host takes them for]:value: " \
+      "*-M+[Metrics and groups of metrics, with commas between them]:value: " \
+      "*--metrics=[Metrics and groups of metrics, with commas between them]:value: " \
       "*--wait=[How long to count]:value: " \
       "*--config.file=[YAML, or cAdvisor's JSON]:value:_files" \
       "*--perf_events_config=[YAML, or cAdvisor's JSON]:value:_files" \
@@ -177,6 +182,11 @@ case $words[1] in
     _arguments \
       "-h[Show this help]" \
       "--help[Show this help]" \
+      "*-e+[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--event=[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--uncore-event=[Events to count for each socket, whatever this host takes them for]:value: " \
+      "*-M+[Metrics and groups of metrics, with commas between them]:value: " \
+      "*--metrics=[Metrics and groups of metrics, with commas between them]:value: " \
       "--offline[Only validate the config]" \
       "*--format=[Output format]:value:(text json)" \
       "*--config.file=[YAML, or cAdvisor's JSON]:value:_files" \
@@ -262,10 +272,12 @@ case $words[1] in
       ":COMMAND: " \
       "*-d+[How long; by default until Ctrl-C or the command's end]:value: " \
       "*--duration=[How long; by default until Ctrl-C or the command's end]:value: " \
+      "*-e+[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--event=[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--uncore-event=[Events to count for each socket, whatever this host takes them for]:value: " \
+      "*-M+[Metrics and groups of metrics, with commas between them]:value: " \
+      "*--metrics=[Metrics and groups of metrics, with commas between them]:value: " \
       "*--profile=[Profiles to count, with commas between them]:value: " \
-      "*-e+[Core events to count]:value: " \
-      "*--event=[Core events to count]:value: " \
-      "*--uncore-event=[Uncore events to count]:value: " \
       "*--cgroup=[A cgroup's id or directory; may be repeated]:value: " \
       "*--target=[Cgroups by label\\: namespace=shop,pod=web-0; repeat it with another value for both]:value: " \
       "*--or-target=[Further cgroups, by labels of their own\\: unit=backup.service]:value: " \
@@ -302,6 +314,11 @@ case $words[1] in
     _arguments \
       "-h[Show this help]" \
       "--help[Show this help]" \
+      "*-e+[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--event=[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--uncore-event=[Events to count for each socket, whatever this host takes them for]:value: " \
+      "*-M+[Metrics and groups of metrics, with commas between them]:value: " \
+      "*--metrics=[Metrics and groups of metrics, with commas between them]:value: " \
       "*--url=[Read this exporter, in place of counting here]:value: " \
       "*--url.timeout=[The longest that the exporter may be silent]:value: " \
       "*--tls.ca-file=[The CA of the exporter's certificate; by default the system's]:value:_files" \
@@ -365,10 +382,12 @@ case $words[1] in
       "--force[Replace that file if it exists]" \
       "*-d+[How long; by default until Ctrl-C or the command's end]:value: " \
       "*--duration=[How long; by default until Ctrl-C or the command's end]:value: " \
+      "*-e+[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--event=[Events, as perf takes them\\: a,b or {a,b}\\:u]:value: " \
+      "*--uncore-event=[Events to count for each socket, whatever this host takes them for]:value: " \
+      "*-M+[Metrics and groups of metrics, with commas between them]:value: " \
+      "*--metrics=[Metrics and groups of metrics, with commas between them]:value: " \
       "*--profile=[Profiles to count, with commas between them]:value: " \
-      "*-e+[Core events to count]:value: " \
-      "*--event=[Core events to count]:value: " \
-      "*--uncore-event=[Uncore events to count]:value: " \
       "*--cgroup=[A cgroup's id or directory; may be repeated]:value: " \
       "*--target=[Cgroups by label\\: namespace=shop,pod=web-0; repeat it with another value for both]:value: " \
       "*--or-target=[Further cgroups, by labels of their own\\: unit=backup.service]:value: " \

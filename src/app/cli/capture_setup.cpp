@@ -38,10 +38,7 @@ Result<ComposedCapture> compose_capture(RecordChoices choices, const Invocation&
   PMU_TRY(body);
   auto request = parse_capture_request(body->json);
   if (request) return ComposedCapture{*std::move(body), *std::move(request)};
-  // The line that it names is of a document that the user never saw.
-  Error error = request.error();
-  if (error.what.starts_with("request:")) error.what.replace(0, error.what.find(' '), "setting");
-  return error;
+  return without_line(request.error(), "request");
 }
 
 CaptureEnvironment capture_environment(const ExporterSettings& settings) {

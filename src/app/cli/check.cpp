@@ -120,9 +120,12 @@ void print_text(std::span<const EventStatus> statuses, bool are_metrics = false)
 class CheckCommand final : public Command {
  public:
   void declare(Flags& flags) override {
+    counted_.declare(flags);
     flags.toggle("--offline", offline_, "Only validate the config");
     flags.choice("--format", json_, {"text", "json"}, "Output format");
   }
+
+  [[nodiscard]] EventChoices chosen_events() const override { return counted_; }
 
   ExitStatus run(const Invocation& invocation, const Log& /*log*/) override {
     if (const auto web = requires_credentials(invocation.web.http); !web) {
@@ -161,6 +164,7 @@ class CheckCommand final : public Command {
   }
 
  private:
+  EventChoices counted_;
   bool offline_ = false;
   bool json_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "app/cli/event_choices.h"
 #include "app/cli/invocation.h"
 #include "base/flags.h"
 
@@ -14,6 +15,8 @@ class Command {
   virtual void declare(Flags& /*flags*/) {}
   /// Whether errors are log lines, for a collector, or sentences, for a person.
   [[nodiscard]] virtual bool logs() const { return false; }
+  /// What is to take the place of the config file's events and metrics.
+  [[nodiscard]] virtual EventChoices chosen_events() const { return {}; }
   /// The invocation's config file has been read and found valid.
   virtual ExitStatus run(const Invocation& invocation, const Log& log) = 0;
 };

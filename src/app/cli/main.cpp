@@ -22,7 +22,8 @@ void report(const Invocation& invocation, const Log& log, LogLevel level, const 
 
 ExitStatus run(Invocation invocation) {
   const Log log{invocation.log_level, invocation.log_format};
-  auto config = load_config(invocation.config_file);
+  auto config = load_config(invocation.config_file, invocation.command->chosen_events(),
+                            invocation.exporter.host);
   if (!config) {
     report(invocation, log, LogLevel::kError, config.error());
     return ExitStatus::kUsage;

@@ -7,24 +7,11 @@
 
 #include "app/cli/record_targets.h"
 #include "base/numbers.h"
-#include "base/os/files.h"
 #include "base/text.h"
 #include "captures/session/documents.h"
-#include "perf/events/event_list.h"
 
 namespace pmu {
 namespace {
-
-Result<Node> read_settings_file(const std::string& path) {
-  if (path.empty()) return Node{.kind = Node::Kind::kMap};
-  const auto text = read_file(path, kMaxDocumentBytes);
-  PMU_TRY(text);
-  auto document = parse_document(*text, path);
-  PMU_TRY(document);
-  if (document->kind == Node::Kind::kNull) document->kind = Node::Kind::kMap;
-  if (document->kind == Node::Kind::kMap) return document;
-  return Error{.what = path, .cause = "it is not a map of settings"};
-}
 
 Result<Node> read_config_sections(const std::string& path) {
   // It has been read once already, so a pipe would now look empty.
@@ -49,33 +36,6 @@ std::vector<std::string> split_at_commas(const std::vector<std::string>& lists) 
   return items;
 }
 
-/// Writes groups as lists, which an exporter of an earlier release takes too. A text that does not
-/// parse may be a custom event's name, so it goes on as it is.
-void add_groups(nlohmann::json& body, const std::string& text, Scope scope,
-                const Result<std::vector<GroupRequest>>& groups) {
-  if (!groups) return body[name_of(scope)]["events"].push_back(text);
-  for (const GroupRequest& group : *groups) {
-    nlohmann::json entry = to_event_list(group);
-    if (group.events.size() > 1 && !group.weak) {
-      entry = nlohmann::json::array();
-      for (const EventRequest& event : group.events) entry.push_back(event.name.text);
-    }
-    body[name_of(group.scope)]["events"].push_back(std::move(entry));
-  }
-}
-
-void add_events(nlohmann::json& body, const RecordChoices& choices, const HostSettings& host) {
-  for (const std::string& text : choices.uncore_events) {
-    add_groups(body, text, Scope::kUncore, parse_event_list(text, Scope::kUncore));
-  }
-  if (choices.events.empty()) return;
-  const auto topology = read_topology(host.paths.sysfs);
-  const Catalog catalog = read_catalog(host.paths, host.cpuid, topology ? *topology : Topology{});
-  for (const std::string& text : choices.events) {
-    add_groups(body, text, Scope::kCore, parse_event_list(text, catalog));
-  }
-}
-
 std::string pattern_for_cgroup(std::string_view path) {
   while (path.ends_with('/')) path.remove_suffix(1);
   std::string pattern = path.starts_with('/') ? "" : "/";
@@ -87,14 +47,13 @@ std::string pattern_for_cgroup(std::string_view path) {
   return pattern;
 }
 
-Result<Node> document_of(const RecordChoices& choices, const HostSettings& host) {
+Result<Node> document_of(const RecordChoices& choices) {
   nlohmann::json body{{"mode", choices.streams ? "stream" : "file"}};
   if (!choices.interval.empty()) body["interval"] = choices.interval;
   if (!choices.duration.empty()) body["duration"] = choices.duration;
   if (!choices.split_size.empty()) body["split"]["size"] = choices.split_size;
   if (!choices.split_keep.empty()) body["split"]["keep"] = choices.split_keep;
   if (!choices.profiles.empty()) body["profiles"] = split_at_commas(choices.profiles);
-  add_events(body, choices, host);
   if (const auto ports = split_at_commas(choices.ports); !ports.empty()) {
     body["infiniband"]["ports"] = ports.front() == "all" ? std::vector<std::string>{} : ports;
   }
@@ -143,20 +102,12 @@ Flags::Parse time_into(std::string& target) {
 
 }  // namespace
 
-Flags::Parse collect_into(std::vector<std::string>& values) {
-  return [&values](const std::string& value) -> Result<> {
-    values.push_back(value);
-    return {};
-  };
-}
-
 void RecordChoices::declare_subjects(Flags& flags) {
   flags.value("-d,--duration", time_into(duration),
               "How long; by default until Ctrl-C or the command's end", "");
+  counted.declare(flags);
   flags.repeated("--profile", collect_into(profiles),
                  "Profiles to count, with commas between them");
-  flags.repeated("-e,--event", collect_into(events), "Core events to count");
-  flags.repeated("--uncore-event", collect_into(uncore_events), "Uncore events to count");
   flags.repeated("--cgroup", collect_into(cgroups), "A cgroup's id or directory; may be repeated");
   flags.repeated(
       "--target", collect_into(targets),
@@ -179,11 +130,12 @@ Result<RecordBody> make_record_body(const RecordChoices& choices, const std::str
   auto body = read_config_sections(config_file);
   PMU_TRY(body);
   bool chooses_cgroups = false;
-  for (const auto& layer : {read_settings_file(choices.request_file), document_of(choices, host)}) {
+  for (const auto& layer : {read_settings_file(choices.request_file), document_of(choices)}) {
     PMU_TRY(layer);
     chooses_cgroups |= layer->find("cgroups") != nullptr || layer->find("target") != nullptr;
     merge_layer(*body, *layer);
   }
+  PMU_TRY(choices.counted.write_into(*body, host));
   if (names_only_ports(*body)) {
     // It would make the capture count the default events too.
     std::erase_if(body->children,

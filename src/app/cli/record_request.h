@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/flags.h"
-#include "counting/settings/settings.h"
+#include "app/cli/event_choices.h"
 
 namespace pmu {
 
@@ -16,8 +15,7 @@ struct RecordChoices {
   std::string split_size;
   std::string split_keep;
   std::vector<std::string> profiles;
-  std::vector<std::string> events;
-  std::vector<std::string> uncore_events;
+  EventChoices counted;
   std::vector<std::string> cgroups;
   std::vector<std::string> targets;
   std::vector<std::string> or_targets;
@@ -28,9 +26,6 @@ struct RecordChoices {
   void declare_subjects(Flags& flags);
   void declare(Flags& flags);
 };
-
-/// Appends each value of a flag to `values`.
-Flags::Parse collect_into(std::vector<std::string>& values);
 
 struct RecordBody {
   /// The body of a capture, in mode `file` unless it streams.

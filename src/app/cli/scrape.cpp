@@ -11,10 +11,13 @@ namespace {
 class ScrapeCommand final : public Command {
  public:
   void declare(Flags& flags) override {
+    counted_.declare(flags);
     flags.duration("--wait", wait_, "How long to count", "1s");
   }
 
   [[nodiscard]] bool logs() const override { return true; }
+
+  [[nodiscard]] EventChoices chosen_events() const override { return counted_; }
 
   ExitStatus run(const Invocation& invocation, const Log& log) override {
     const auto monitor = Monitor::create();
@@ -45,6 +48,7 @@ class ScrapeCommand final : public Command {
   }
 
  private:
+  EventChoices counted_;
   Duration wait_ = std::chrono::seconds{1};
 };
 

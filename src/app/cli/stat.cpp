@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -13,10 +12,6 @@
 
 namespace pmu {
 namespace {
-
-bool counts_scope(const CountingSettings& counting, Scope scope) {
-  return std::ranges::count(counting.groups, scope, &GroupRequest::scope) > 0;
-}
 
 class StatCommand final : public Command {
  public:
@@ -71,7 +66,8 @@ class StatCommand final : public Command {
     StatRun run{.command = command->get(),
                 .command_line = fmt::format("{}", fmt::join(words, " "))};
     if (prints_intervals_) run.interval = capture_.request.of(SampleSource::kCore).interval;
-    PMU_TRY(add_sources(invocation, run));
+    RecordConsole console(true, true);
+    PMU_TRY(add_sources(invocation, run, console));
 
     const std::unique_ptr<FILE, int (*)(FILE*)> file{
         path_.empty() ? nullptr : std::fopen(path_.c_str(), "we"), std::fclose};
@@ -88,13 +84,12 @@ class StatCommand final : public Command {
       }
       return static_cast<bool>(written);
     };
-    RecordConsole console(true, true);
     const auto watched = watch_stat(run, *signals, console);
     if (*command) command_status_ = (*command)->status().value_or(0);
     return watched ? written : watched;
   }
 
-  Result<> add_sources(const Invocation& invocation, StatRun& run) const {
+  Result<> add_sources(const Invocation& invocation, StatRun& run, RecordConsole& console) const {
     const auto add = [&](Result<std::unique_ptr<RecordBackend>> source) -> Result<> {
       PMU_TRY(source);
       run.sources.push_back(*std::move(source));
@@ -104,16 +99,21 @@ class StatCommand final : public Command {
     CaptureRequest request = capture_.request;
     CaptureEnvironment environment = capture_environment(invocation.exporter);
     environment.host.scopes.scheduler = false;
-    if (run.command != nullptr && !capture_.body.chooses_cgroups && request.counts_cgroups) {
-      PMU_TRY(add(count_task({run.command->pid(), request.counting, run.interval, request.duration},
-                             environment.host)));
+    if (run.command != nullptr && !capture_.body.chooses_cgroups) {
+      auto task = count_task({run.command->pid(), request.counting, run.interval, request.duration},
+                             environment.host);
+      PMU_TRY(task);
+      if (task->source) run.sources.push_back(std::move(task->source));
       // As in perf, uncore events are counted for their sockets while the command runs.
-      if (!counts_scope(request.counting, Scope::kUncore)) return {};
-      std::erase_if(request.counting.groups,
-                    [](const GroupRequest& group) { return group.scope == Scope::kCore; });
-      request.counts_cgroups = false;
+      if (!task->for_sockets) return {};
+      request.counting = *task->for_sockets;
+      request.counts_cgroups = environment.host.scopes.core = false;
     }
-    return add(record_here(std::move(request), std::move(environment), ""));
+    auto added = add(record_here(std::move(request), std::move(environment), ""));
+    if (added || run.sources.empty() || added.error().reason == Reason::kUnknownEvent) return added;
+    // The command's own events can do without the sockets'.
+    console.complain("warning: " + added.error().message());
+    return {};
   }
 
   RecordChoices choices_;

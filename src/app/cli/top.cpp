@@ -45,6 +45,7 @@ Result<> check_sort(const std::string& sort, const Tally& tally) {
 class TopCommand final : public Command {
  public:
   void declare(Flags& flags) override {
+    counted_.declare(flags);
     declare_client_flags(flags, client_, "Read this exporter, in place of counting here");
     flags.choice("--format", format_, {"text", "csv", "json"}, "Output format");
     flags.duration("--interval", interval_, "The time between updates", "2s");
@@ -56,11 +57,19 @@ class TopCommand final : public Command {
     flags.toggle("--all", choice_.all, "Every cgroup, not only containers, jobs and services");
   }
 
+  [[nodiscard]] EventChoices chosen_events() const override { return counted_; }
+
   ExitStatus run(const Invocation& invocation, const Log& /*log*/) override {
     if (interval_ < kShortestTopInterval) {
       return fail({.what = "--interval",
                    .cause = "it is under 100ms",
                    .remedy = "use `pmu-exporter record` for a closer look"},
+                  ExitStatus::kUsage);
+    }
+    if (client_.url && !counted_.empty()) {
+      return fail({.what = "-e and -M cannot go with --url",
+                   .cause = "top shows what that exporter's config counts",
+                   .remedy = "use `pmu-exporter stat --url`, or change that config"},
                   ExitStatus::kUsage);
     }
     const bool live = format_ == TopFormat::kText && count_ == 0 && has_screen();
@@ -116,6 +125,7 @@ class TopCommand final : public Command {
     return status;
   }
 
+  EventChoices counted_;
   ClientSettings client_;
   TopFormat format_ = TopFormat::kText;
   Duration interval_ = std::chrono::seconds{2};

@@ -19,12 +19,14 @@ std::string stat_json(const StatReport& report) {
     json["user_seconds"] = report.cpu_seconds->user;
     json["system_seconds"] = report.cpu_seconds->system;
   }
+  const auto explain = [&](const std::string& name, const Error& problem) {
+    json["not_counted"][name] = {{"reason", name_of(problem.reason)},
+                                 {"message", problem.message()}};
+  };
+  for (const auto& [name, problem] : report.absent_metrics) explain(name, problem);
   for (const StatLine& line : report.lines) {
     const std::string& event = line.total.event;
-    if (line.problem) {
-      json["not_counted"][event] = {{"reason", name_of(line.problem->reason)},
-                                    {"message", line.problem->message()}};
-    }
+    if (line.problem) explain(event, *line.problem);
     if (!line.total.count) continue;
     json["events"][event] =
         static_cast<std::uint64_t>(std::min<WideCount>(*line.total.count, UINT64_MAX));

@@ -35,6 +35,8 @@ struct StatReport {
   std::vector<StatLine> lines;
   std::vector<StatFigure> ratios;
   std::vector<StatFigure> metrics;
+  /// The metrics that this host cannot give, or that lack an event, and why.
+  std::vector<std::pair<std::string, Error>> absent_metrics;
   /// With an interval: the seconds from the start to its end.
   std::optional<double> time;
   /// Of the command, once it has ended.

@@ -44,10 +44,12 @@ std::string stat_comment(const StatFigure& figure) {
 
 std::vector<std::string> comments_beside(const std::string& event, const StatReport& report) {
   std::vector<std::string> comments;
-  for (const auto* figures : {&report.metrics, &report.ratios}) {
-    for (const StatFigure& figure : *figures) {
-      if (figure.beside == event) comments.push_back(stat_comment(figure));
-    }
+  for (const StatFigure& metric : report.metrics) {
+    if (metric.beside == event) comments.push_back(stat_comment(metric));
+  }
+  for (const StatFigure& ratio : report.ratios) {
+    const bool is_asked_for = std::ranges::count(report.metrics, ratio.name, &StatFigure::name) > 0;
+    if (ratio.beside == event && !is_asked_for) comments.push_back(stat_comment(ratio));
   }
   return comments;
 }
@@ -80,6 +82,10 @@ std::string stat_rows(const StatReport& report, const std::string& prefix,
     for (const std::string& comment : std::span{comments}.subspan(1)) add_row("", "", comment, "");
   }
   for (const std::string& comment : comments_beside("", report)) add_row("", "", comment, "");
+  for (const auto& [name, problem] : report.absent_metrics) {
+    add_row(stat_amount({.problem = problem}), for_terminal(name),
+            fmt::format("# {}", name_of(problem.reason)), "");
+  }
   return text;
 }
 

@@ -49,6 +49,9 @@ class StatStream {
       for (const StatLine& line : report.lines) {
         if (line.problem) console_.complain("warning: " + line.problem->message());
       }
+      for (const auto& [name, problem] : report.absent_metrics) {
+        console_.complain("warning: " + problem.message());
+      }
       output_closed_ |= !run_.print(report);
       has_printed_ = true;
     }
@@ -59,13 +62,7 @@ class StatStream {
     PMU_TRY(progress);
     progress_ = *std::move(progress);
     if (progress_.failure) return *progress_.failure;
-    for (const std::string& warning : progress_.warnings) {
-      const auto is_its_problem = [&](const EventStatus& event) {
-        return event.problem && event.problem->message() == warning;
-      };
-      if (std::ranges::none_of(progress_.events, is_its_problem))
-        console_.complain("warning: " + warning);
-    }
+    console_.show(progress_);
     for (const Subject& subject : progress_.subjects) totals_.describe(subject);
     const auto samples = source_.take_samples();
     PMU_TRY(samples);

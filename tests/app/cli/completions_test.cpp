@@ -23,6 +23,22 @@ TEST(UsageFiles, AreThoseThatTheProgramPrints) {
                                   << difference.out;
 }
 
+TEST(UsageFiles, AreInstalledWhereManAndTheShellsLook) {
+  const TempTree prefix;
+  const Outcome installed =
+      run({"cmake", "--install", std::filesystem::path{PMU_EXPORTER}.parent_path(), "--component",
+           "Unspecified", "--prefix", prefix.root()});
+  ASSERT_EQ(installed.status, 0) << installed.err;
+  for (const auto& [kind, place] : {std::pair{"1", "man/man1/pmu-exporter.1"},
+                                    {"bash", "bash-completion/completions/pmu-exporter"},
+                                    {"zsh", "zsh/site-functions/_pmu-exporter"},
+                                    {"zsh", "zsh/vendor-completions/_pmu-exporter"},
+                                    {"fish", "fish/vendor_completions.d/pmu-exporter.fish"}}) {
+    EXPECT_TRUE(content_of(prefix.path("share/") + place) == content_of(kUsageFiles + kind))
+        << place;
+  }
+}
+
 TEST(ManPage, ShowsEveryCommandAndFlagAsItIsTyped) {
   const Outcome page = run({"env", "LC_ALL=C.UTF-8", "MANWIDTH=200", "man", "--warnings=w",
                             "--local-file", kUsageFiles + "1"});

@@ -80,6 +80,21 @@ TEST_F(StatOfCommand, SaysWhyAnEventHasNoCountAndCountsTheOthers) {
               AllOf(HasSubstr("warning: cannot count odd"), ContainsRegex("<not supported> +odd")));
 }
 
+TEST_F(StatOfCommand, SaysSoWhenNoEventOfTheSocketsCanBeCounted) {
+  const TempTree sysfs{{"devices/system/cpu/online", content_of("/sys/devices/system/cpu/online")}};
+  sysfs.write("bus/event_source/devices/uncore_gone_0", {{"type", "9914"},
+                                                         {"cpumask", "0"},
+                                                         {"format/event", "config:0-7"},
+                                                         {"events/reads", "event=1"}});
+  for (const Arguments& where : {Arguments{}, Arguments{"-a"}}) {
+    const Outcome outcome =
+        run(stat_with(where + Arguments{"--format=json", "--path.sysfs", sysfs.root(), "-e",
+                                        "faults,uncore_gone/reads/", "--", "true"}));
+    EXPECT_GT(count_in(report_of(outcome), "faults"), 10);
+    EXPECT_THAT(outcome.err, HasSubstr("warning: cannot count reads"));
+  }
+}
+
 TEST_F(StatOfCommand, RefusesMistakesBeforeItRunsAnything) {
   const TempTree files;
   const std::vector<std::pair<Arguments, std::string>> answers{
