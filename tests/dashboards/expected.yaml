@@ -6,6 +6,7 @@ containers:
       cluster: [edge]
       node: [arm, efa, metal, vm]
       namespace: [batch, shop]
+      metric: [ipc, tma_dram_bound]
     panels:
       CPUs by namespace: {shop: 4, batch: 4.001, edge (no namespace): 0.5}
       IPC by namespace: {shop: 1.52381, batch: 0.39994}
@@ -100,6 +101,12 @@ containers:
       Lowest IPC now: {batch crunch-0 main metal: [0.4]}
       Most LLC misses now: {batch crunch-0 main metal: [200e6]}
       LLC misses: {*crunch : 200e6}
+      Highest values:
+        &old-ipc "ipc: shop web-7d9f8b6c5-x2k4q web 0123456789ab on metal": 1.5
+        "tma_dram_bound: batch crunch-0 main on metal": 61
+      Lowest values:
+        *old-ipc : 1.5
+        "tma_dram_bound: shop web-7d9f8b6c5-x2k4q web 0123456789ab on metal": 12
   - choose: {namespace: shop, pod: web-7d9f8b6c5-x2k4q}
     menus:
       pod: [web-5c8d7f9b4-m7n2p, web-7d9f8b6c5-h8j5t, web-7d9f8b6c5-x2k4q]

@@ -51,6 +51,19 @@
      ref-cycles: 4e9, llc-misses: 18e6, dtlb-walks: 4.5e6, itlb-walks: 0.9e6, local-dram-reads: 3e6,
      remote-dram-reads: 1e6, topdown-slots: 36e9, topdown-frontend-bound: 9e9, topdown-backend-bound: 10.8e9,
      topdown-bad-speculation: 1.8e9, topdown-retiring: 14.4e9}
+- target: *metal
+  labels: *web
+  series:
+    cgroup:pmu_metric:rate5m{metric="tma_dram_bound"}: 12
+    cgroup:pmu_metric:rate5m{metric="ipc"}: 1.5
+- target: *metal
+  labels: {id: /crunch, cgroup_kind: container, namespace: batch, pod: crunch-0, container: main}
+  series:
+    cgroup:pmu_metric:rate5m{metric="tma_dram_bound"}: 61
+- target: *metal
+  labels: {id: /old, cgroup_kind: pod, namespace: shop, pod: web-7d9f8b6c5-x2k4q}
+  series:
+    cgroup:pmu_metric:rate5m{metric="tma_dram_bound"}: 99
 # The same work again, which must not count: in its pod, in a cgroup inside it, from a sidecar and from cAdvisor.
 - target: *metal
   labels: {id: /old, cgroup_kind: pod, namespace: shop, pod: web-7d9f8b6c5-x2k4q}

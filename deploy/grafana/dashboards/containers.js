@@ -58,6 +58,23 @@ const table = (title, about, columns) => ({
   ),
 });
 
+const METRICS = `cgroup:pmu_metric:rate5m{${CHOSEN}, metric=~"$metric"}`;
+const NO_METRICS = 'Add `metrics` to the config, and give Prometheus the output of `pmu-exporter rules`.';
+/** @param {string} series */
+const eachMetric = (series) => `max by (metric, ${each}) (${series})`;
+
+/** @type {(title: string, choose: 'topk' | 'bottomk') => Graph} */
+const metricGraph = (title, choose) => ({
+  title,
+  unit: 'none',
+  about: 'For each chosen metric, the containers that rank first over the time range. A vendor\'s shares are in percent, and the built-in ones from 0 to 1.',
+  empty: NO_METRICS,
+  lines: {
+    '{{metric}}: {{namespace}} {{pod}} {{container}} {{name}} on {{node}}': shortened(
+      `${eachMetric(METRICS)}\nand ${choose} by (metric) ($top, ${eachMetric(`avg_over_time(${METRICS}[$__range] @ end())`)})`),
+  },
+});
+
 /** @type {import('../model.js').Dashboard} */
 export default {
   title: 'Containers',
@@ -65,6 +82,7 @@ export default {
   variables: [
     { name: 'namespace', title: 'Namespace', of: `container_perf_events_total{${ON_NODE}}` },
     { name: 'pod', title: 'Pod', of: `container_perf_events_total{${ON_NODE}, namespace=~"$namespace"}` },
+    { name: 'metric', title: 'Metric', of: `cgroup:pmu_metric:rate5m{${ON_NODE}}` },
     { name: 'top', title: 'Lines', value: '10' },
   ],
   reasons: { no_containers: `${EXPORTERS} unless on (node) container_perf_events_total{${ON_NODE}}`, ...RESCTRL_REASONS },
@@ -173,6 +191,7 @@ export default {
       graph('Remote share of memory reads', 'percentunit', ranked(chosen.remoteShare),
         'Reads that another NUMA node served. Near 50% on two sockets, memory is placed at random.'),
     ],
+    'What do the configured metrics say?': [metricGraph('Highest values', 'topk'), metricGraph('Lowest values', 'bottomk')],
     'At what frequency does it really run?': [
       graph('Effective frequency', 'hertz', ranked(chosen.hertz, 'bottomk'),
         'Cycles per second of CPU time, slowest first. In a virtual machine, stolen time lowers it.'),
