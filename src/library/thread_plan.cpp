@@ -8,7 +8,7 @@
 #include "perf/counters/counter_group.h"
 #include "perf/events/host_names.h"
 #include "perf/events/modifiers.h"
-#include "perf/events/plan.h"
+#include "perf/events/task_plan.h"
 
 namespace pmu {
 namespace {
@@ -46,7 +46,7 @@ Error for_a_program(Error error, const Catalog& catalog, const EventRequest& req
 /// Adds the groups for some named events that are to be scheduled together.
 Result<> add_named(ThreadPlan& plan, const Catalog& catalog, const GroupRequest& request,
                    bool include_kernel) {
-  const Plan named = make_plan(catalog, Scope::kCore, {&request, 1});
+  const Plan named = make_task_plan(catalog, {&request, 1});
   for (std::size_t i = 0; i < named.events.size(); ++i) {
     if (const auto& problem = named.events[i].problem) {
       return for_a_program(*problem, catalog, request.events[i]);

@@ -13,6 +13,7 @@
 #include "perf/counters/probe.h"
 #include "perf/events/generic_events.h"
 #include "perf/events/host_names.h"
+#include "perf/events/task_plan.h"
 #include "perf/events/units.h"
 #include "perf/metrics/metric_plan.h"
 
@@ -194,7 +195,7 @@ Result<TaskCounting> count_task(TaskRequest request, const HostSettings& host) {
   std::vector<std::string> wall_clocks = take_wall_clocks(counting.groups);
   const MetricPlan metrics =
       plan_metrics(catalog, host.paths, counting.metrics, counting.groups, try_for_metric);
-  Plan plan = make_plan(catalog, Scope::kCore, metrics.groups);
+  Plan plan = make_task_plan(catalog, metrics.groups);
   RecordProgress progress{.metrics = metrics.metrics};
   if (only_user_space) {
     progress.user_space_only = leave_out_kernel(plan);

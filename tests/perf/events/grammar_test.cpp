@@ -4,6 +4,7 @@
 #include "perf/counters/attributes.h"
 #include "perf/events/event_list.h"
 #include "perf/events/machine.h"
+#include "perf/events/task_plan.h"
 
 namespace pmu::test {
 namespace {
@@ -57,6 +58,13 @@ TEST(Terms, MayFollowAnEventAndHoldAGenericOrARawOne) {
 TEST(Terms, ChooseCpus) {
   EXPECT_THAT(only_spec(server(), "cs/cpu=0,cpu=8-9/").cpus, ElementsAre(0, 8, 9));
   EXPECT_THAT(only_spec(hybrid_laptop(), "cs/cpu=cpu_core/").cpus, ElementsAre(0, 1));
+}
+
+TEST(Terms, CannotChooseCpusForATask) {
+  const auto groups = parse_event_list("{cs/cpu=0/,faults},sched:*up/cpu=1/", Scope::kCore);
+  const Plan plan = make_task_plan(server(), value_of(groups));
+  EXPECT_THAT(outline(plan), ElementsAre("0189: faults"));
+  EXPECT_THAT(plan.events.at(0).problem.value().cause, HasSubstr("follow it to every CPU"));
 }
 
 TEST(Grammar, TakesDownOnlyTheEventThatCannotBeHonoured) {
