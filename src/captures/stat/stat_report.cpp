@@ -57,7 +57,10 @@ void add_stat_ratios(StatReport& report) {
 }
 
 void add_stat_metric(StatReport& report, const HostMetric& metric) {
-  if (metric.problem) return report.absent_metrics.push_back({metric.name, *metric.problem});
+  if (metric.problem) {
+    report.absent_metrics.emplace_back(metric.name, *metric.problem);
+    return;
+  }
   if (name_of(metric.scope) != name_of(report.target.subject.source)) return;
   const auto count_of = [&](const std::string& event) -> std::optional<double> {
     const EventTotal* total = report.target.find(event);
