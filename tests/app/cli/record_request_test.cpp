@@ -21,14 +21,15 @@ json target_of(std::vector<std::string> targets) {
 }
 
 TEST(RecordEvents, AreReadAsPerfReadsThem) {
-  EXPECT_EQ(body_of({.events = {"{a,b}:u,cpu/event=1,edge/k", "{c,d}:W", "free text"}}).at("core"),
+  EXPECT_EQ(body_of({.counted = {.events = {"{a,b}:u,cpu/event=1,edge/k", "{c,d}:W", "free text"}}})
+                .at("core"),
             R"({"events": [["a:u", "b:u"], "cpu/event=1,edge/k", "{c,d}:W", "free text"]})"_json);
 }
 
 TEST(RecordEvents, GoToTheSocketIfThisHostHasThemThere) {
   const TempTree sysfs;
   write_cpu_tree(sysfs, "icelakex");
-  const RecordChoices choices{.events = {"cs,imc/event=4/,duration_time"}};
+  const RecordChoices choices{.counted = {.events = {"cs,imc/event=4/,duration_time"}}};
   const json body =
       json::parse(value_of(make_record_body(choices, "", {.paths = {.sysfs = sysfs.root()}})).json);
   EXPECT_EQ(body.at("core").at("events"), R"(["cs"])"_json);
