@@ -71,7 +71,41 @@ TEST_F(LockedDown, IsNamedAsTheCauseAndTheOtherEngineCounts) {
   EXPECT_GE(exporter.scrape().total("page-faults", top()), 1000);
   const CheckReport report{{.config = config("page-faults")}};
   EXPECT_THAT(report.text(), HasSubstr("lockdown=integrity"));
-  EXPECT_THAT(report.text(), testing::Not(HasSubstr("Linux 6.1 or later")));
+  EXPECT_THAT(report.text(), testing::Not(HasSubstr("Linux 5.10 or later")));
+}
+
+/// For Linux 5.10, which counts BPF's memory as locked.
+class LockedMemory : public InGuest {
+ protected:
+  [[nodiscard]] Exporter::Options under(const std::string& limits,
+                                        const std::string& capabilities) const {
+    Arguments wrapper{"prlimit", "--memlock=" + limits};
+    std::ranges::copy(as_nobody("+perfmon,+bpf" + capabilities), std::back_inserter(wrapper));
+    return {.config = config("page-faults"), .wrapper = wrapper};
+  }
+
+  static void expect_both_take(const std::string& engine, const Exporter::Options& options) {
+    EXPECT_EQ(CheckReport{options}.engine(), engine);
+    const Exporter exporter{options};
+    EXPECT_THAT(exporter.scrape().select("pmu_exporter_engine_info", {{"engine", engine}}),
+                testing::SizeIs(1))
+        << exporter.log();
+  }
+};
+
+TEST_F(LockedMemory, IsNamedAsTheCauseOfTheFallback) {
+  expect_both_take("per-cgroup", under("65536:65536", ""));
+  const Finding finding = CheckReport{under("65536:65536", "")}.finding("engine");
+  EXPECT_THAT(finding.summary, HasSubstr("64 KiB"));
+  EXPECT_THAT(finding.remedy, HasSubstr("LimitMEMLOCK=infinity"));
+}
+
+TEST_F(LockedMemory, IsRaisedToItsHardLimit) {
+  expect_both_take("shared", under("65536:unlimited", ""));
+}
+
+TEST_F(LockedMemory, IsLiftedWithCapSysResource) {
+  expect_both_take("shared", under("65536:65536", ",+sys_resource"));
 }
 
 }  // namespace

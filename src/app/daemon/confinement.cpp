@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/os/capabilities.h"
 #include "base/os/files.h"
+#include "counting/bpf/locked_memory.h"
 #include "perf/events/tracepoints.h"
 
 namespace pmu {
@@ -28,6 +29,7 @@ Result<Fd> confine(HostSettings& host, const CollectorList& collectors, bool wri
     log.write(LogLevel::kWarn, "cannot read the array ids of other users' jobs",
               {{"remedy", "grant CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"}});
   }
+  raise_locked_memory_limit();
   PMU_TRY(keep_only(kept));
   log.write(LogLevel::kInfo, "gave up the privileges that serving does not need",
             {{"kept", capability_names(kept)}});

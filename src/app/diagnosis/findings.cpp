@@ -16,9 +16,9 @@ Finding judge_kernel(const HostSurvey& host, const Forecast& forecast) {
   Finding finding{.topic = "kernel",
                   .summary = fmt::format("Linux {}, {} BTF", host.kernel_release,
                                          host.has_btf ? "with" : "without")};
-  if (forecast.shared_engine_problem && (!host.has_btf || host.kernel_is_before(6, 1))) {
+  if (forecast.shared_engine_problem && (!host.has_btf || host.kernel_is_before(5, 10))) {
     finding.flag(Level::kWarning,
-                 "for the shared engine, boot Linux 6.1 or later with CONFIG_DEBUG_INFO_BTF");
+                 "for the shared engine, boot Linux 5.10 or later with CONFIG_DEBUG_INFO_BTF");
   }
   return finding;
 }
@@ -117,12 +117,26 @@ Finding judge_counters(const HostSurvey& host, const Forecast& forecast) {
   return finding;
 }
 
-Finding judge_engine(const Forecast& forecast) {
+std::size_t other_descriptors(const Forecast& forecast) {
+  const std::size_t events = forecast.cgroups() * forecast.descriptors_per_cgroup;
+  return forecast.descriptors - std::min(events, forecast.descriptors);
+}
+
+Finding judge_engine(const HostSurvey& host, const Forecast& forecast) {
   Finding finding{.topic = "engine", .summary = forecast.engine};
   if (forecast.engine.empty()) finding.summary = "none, since no core event is counted";
   if (const auto& problem = forecast.shared_engine_problem) {
     finding.summary += ", because the shared engine cannot run: " + problem->cause;
     finding.flag(Level::kWarning, problem->remedy);
+  }
+  if (forecast.descriptors_per_cgroup > 0) {
+    const std::size_t events =
+        allow_events(forecast.max_open_events, host.descriptor_limit, other_descriptors(forecast))
+            .events;
+    finding.summary += fmt::format(
+        "; it has descriptors for {} cgroups here, and swaps counters at "
+        "every switch between them",
+        events / forecast.descriptors_per_cgroup);
   }
   return finding;
 }
@@ -144,7 +158,7 @@ Finding judge_descriptors(const HostSurvey& host, const Forecast& forecast) {
   if (events > 0) {
     finding.summary += fmt::format("; {} for each cgroup", forecast.descriptors_per_cgroup);
   }
-  const std::size_t others = forecast.descriptors - std::min(events, forecast.descriptors);
+  const std::size_t others = other_descriptors(forecast);
   // Twice the need, for the cgroups to come.
   const std::size_t enough = std::bit_ceil(std::max<std::size_t>(2 * forecast.descriptors, 1024));
   if (events > forecast.max_open_events) {
@@ -175,7 +189,7 @@ std::vector<Finding> judge(const HostSurvey& host, const Forecast& forecast) {
           judge_pmu(host),
           judge_watchdog(host, forecast),
           judge_counters(host, forecast),
-          judge_engine(forecast),
+          judge_engine(host, forecast),
           judge_descriptors(host, forecast),
           {.topic = "series",
            .summary = fmt::format("{} of container_perf_*, with {} cgroup{}", forecast.series,

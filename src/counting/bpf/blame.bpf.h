@@ -19,15 +19,6 @@ enum {
 PRIVATE_ARRAY(turns, struct hook_turn);
 SHARED_ARRAY(pairs);
 
-struct wait {
-  __u64 victim;
-  // In the tables of the CPU that books it.
-  __u32 entry;
-  // Of the CPU that was waited for.
-  __u32 first_turn;
-  __u64 turns;
-};
-
 // Turns
 
 static __always_inline struct hook_turn* turn_at(__u32 first_turn, __u64 number) {
@@ -44,13 +35,15 @@ static __always_inline void note_turn(struct hook_cpu* cpu, __u64 owner, __u64 s
   cpu->turns += 1;
 }
 
-static __always_inline __u64 oldest_turn(const struct wait* wait) {
+static __always_inline __u64 oldest_turn(const struct hook_wait* wait) {
   return wait->turns > settings.turns ? wait->turns - settings.turns : 0;
 }
 
 // How many turns had begun by that time, the forgotten ones included.
-__noinline __u64 turns_until(const struct wait* wait, __u64 time) {
-  if (!wait) return 0;
+__noinline __u64 turns_until(__u64 time) {
+  const struct hook_cpu* cpu = this_cpu();
+  if (!cpu) return 0;
+  const struct hook_wait* wait = &cpu->wait;
   __u64 count = oldest_turn(wait);
   for (__u32 step = MOST_TURNS; step > 0; step /= 2) {
     const struct hook_turn* turn = turn_at(wait->first_turn, count + step - 1);
@@ -95,13 +88,13 @@ static __always_inline struct hook_pair* pair_for(struct hook_cpu* cpu, __u32 en
   return pair;
 }
 
-static __always_inline void add_wait(struct hook_cpu* cpu, const struct wait* wait, int kind,
+static __always_inline void add_wait(struct hook_cpu* cpu, const struct hook_wait* wait, int kind,
                                      __u64 time) {
   struct hook_entry* entry = entry_at(cpu, wait->entry);
   if (entry) entry->waits[kind] += time;
 }
 
-static __always_inline void blame_inline(struct hook_cpu* cpu, const struct wait* wait,
+static __always_inline void blame_inline(struct hook_cpu* cpu, const struct hook_wait* wait,
                                          __u64 holder, __u64 time) {
   if (SELDOM(time == 0)) return;
   if (SELDOM(holder == IDLE)) {
@@ -120,39 +113,44 @@ static __always_inline void blame_inline(struct hook_cpu* cpu, const struct wait
   }
 }
 
-__noinline int blame(struct hook_cpu* cpu, const struct wait* wait, __u64 holder, __u64 time) {
-  if (cpu && wait) blame_inline(cpu, wait, holder, time);
+__noinline int blame(__u64 holder, __u64 time) {
+  struct hook_cpu* cpu = this_cpu();
+  if (cpu) blame_inline(cpu, &cpu->wait, holder, time);
   return 0;
 }
 
 // Gives equal parts to whoever held the CPU at a random instant of each, which is right on average.
-__noinline int blame_by_lot(struct hook_cpu* cpu, const struct wait* wait, __u64 from, __u64 to) {
-  if (!cpu || !wait) return 0;
+__noinline int blame_by_lot(__u64 from, __u64 to) {
+  struct hook_cpu* cpu = this_cpu();
+  if (!cpu) return 0;
+  const struct hook_wait* wait = &cpu->wait;
   const int draws = to - from < SHORTEST_TO_DRAW_OFTEN ? 1 : MOST_DRAWS;
   for (int left = draws; left > 0; --left) {
     const __u64 part = (to - from) / left;
     const __u64 offset = (part >> 16) * (next_random(&cpu->governor) >> 16) +
                          ((part & 0xffff) * next_random(&cpu->governor) >> 32);
-    const __u64 count = turns_until(wait, from + offset);
+    const __u64 count = turns_until(from + offset);
     const struct hook_turn* turn = turn_at(wait->first_turn, count - 1);
-    blame(cpu, wait, turn && count > oldest_turn(wait) ? turn->owner : UNSEEN, part);
+    blame(turn && count > oldest_turn(wait) ? turn->owner : UNSEEN, part);
     from += part;
   }
   return 0;
 }
 
-__noinline int divide(struct hook_cpu* cpu, const struct wait* wait, __u64 from, __u64 to) {
-  if (!cpu || !wait || from >= to) return 0;
+__noinline int divide(__u64 from, __u64 to) {
+  const struct hook_cpu* cpu = this_cpu();
+  if (!cpu || from >= to) return 0;
+  const struct hook_wait* wait = &cpu->wait;
   // Mostly the stretch ends with the newest turn or the one before.
   const struct hook_turn* turn = turn_at(wait->first_turn, wait->turns - 2);
-  __u64 count = turn && turn->start <= to ? wait->turns : turns_until(wait, to);
+  __u64 count = turn && turn->start <= to ? wait->turns : turns_until(to);
   for (int step = 0; step <= EXACT_TURNS && count > oldest_turn(wait); ++step) {
     turn = turn_at(wait->first_turn, --count);
     if (!turn || turn->start >= to) continue;
     const __u64 start = turn->start > from ? turn->start : from;
-    blame(cpu, wait, turn->owner, to - start);
+    blame(turn->owner, to - start);
     if (start == from) return 0;
     to = start;
   }
-  return blame_by_lot(cpu, wait, from, to);
+  return blame_by_lot(from, to);
 }

@@ -15,6 +15,11 @@ struct {
   __uint(value_size, sizeof(__u32));
 } counters SEC(".maps");
 
+static __always_inline int is_runnable(struct task_struct* task) {
+  if (bpf_core_field_exists(task->__state)) return task->__state == TASK_RUNNING;
+  return ((struct task_struct___before_5_14*)task)->state == TASK_RUNNING;
+}
+
 // Counters
 
 // Global functions are verified once, not once for each path that leads to them.
@@ -215,7 +220,7 @@ int on_switch(__u64* arguments) {
   const __u64 now = measures_waits() ? run_queue_of(next)->clock : 0;
   const int changes_hands = owner != cpu->owner;
   if (USUALLY(changes_hands)) {
-    cut(cpu, next, owner, previous->__state == TASK_RUNNING ? PREEMPTED : LEFT);
+    cut(cpu, next, owner, is_runnable(previous) ? PREEMPTED : LEFT);
     if (measures_waits()) note_turn(cpu, owner, now);
   }
   if (measures_waits() && owner != IDLE) book_arrival(cpu, next, now, changes_hands);
@@ -229,14 +234,18 @@ int flush(void* unused) {
   struct hook_cpu* cpu = this_cpu();
   if (!cpu || !cpu->enabled) return 0;
   if (cpu->busy) return HOOK_BUSY;
-  struct task_struct* task = bpf_get_current_task_btf();
+  struct task_struct* task = (struct task_struct*)bpf_get_current_task();
   // An interrupt may move a task between run queues meanwhile.
   cpu->busy = 1;
   barrier();
-  catch_up(cpu, task, 0);
-  cut(cpu, task, owner_of(task), FLUSHED);
+  // Before Linux 5.11 only the next switch can catch up.
+  if (bpf_core_enum_value_exists(enum bpf_func_id___kernels,
+                                 BPF_FUNC_get_current_task_btf___kernels)) {
+    catch_up(cpu, bpf_get_current_task_btf(), 0);
+  }
+  cut(cpu, task, owner_of_current(task), FLUSHED);
   note_holder(cpu, task);
-  cpu->pid = task->pid;
+  cpu->pid = BPF_CORE_READ(task, pid);
   cpu->running = 1;
   cpu->measures_waits = measures_waits();
   barrier();
@@ -261,22 +270,23 @@ SEC("tp_btf/cgroup_attach_task")
 int on_move(__u64* arguments) {
   struct hook_cpu* cpu = this_cpu();
   if (!cpu || !is_in_our_hierarchy((struct cgroup*)arguments[0], settings.tree)) return 0;
-  struct task_struct* mover = bpf_get_current_task_btf();
+  struct task_struct* mover = (struct task_struct*)bpf_get_current_task();
+  const int mover_pid = BPF_CORE_READ(mover, pid);
   // Under PREEMPT_RT interrupts are on here, so a flush or a switch can come in between.
   cpu->busy = 1;
   barrier();
-  const __u64 owner = owner_of(mover);
+  const __u64 owner = owner_of_current(mover);
   if (cpu->running && owner != cpu->owner) {
     cut(cpu, mover, owner, LEFT);
     note_holder(cpu, mover);
-    cpu->pid = mover->pid;
+    cpu->pid = mover_pid;
   }
   barrier();
   cpu->busy = 0;
 
   struct task_struct* moved = (struct task_struct*)arguments[2];
   const int may_run_elsewhere =
-      moved->signal->nr_threads > 1 || (moved->pid != mover->pid && moved->__state == TASK_RUNNING);
+      moved->signal->nr_threads > 1 || (moved->pid != mover_pid && is_runnable(moved));
   if (may_run_elsewhere && !cpu->announced_move) {
     cpu->announced_move = 1;
     ask_for_flush(cpu, HOOK_TASK_MOVED);

@@ -47,6 +47,7 @@ struct cfs_rq {
   __u64 throttled_clock;
   __u64 throttled_clock_pelt;
   __u64 throttled_clock_pelt_time;
+  __u64 throttled_clock_task_time;
   __u64 throttled_clock_self;
   __u64 throttled_clock_self_time;
   int throttle_count;
@@ -78,7 +79,14 @@ struct task_struct {
   struct signal_struct* signal;
 };
 
+struct task_struct___before_5_14 {
+  long state;
+};
+
 #pragma clang attribute pop
+
+// libbpf ignores what follows three underscores.
+enum bpf_func_id___kernels { BPF_FUNC_get_current_task_btf___kernels };
 
 enum cgroup_subsys_id {
   perf_event_cgrp_id,

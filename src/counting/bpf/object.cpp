@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <mutex>
 
+#include "counting/bpf/locked_memory.h"
 #include "counting/bpf/refusal.h"
 
 namespace pmu {
@@ -16,6 +17,7 @@ Result<BpfObject> load_object(std::string_view compiled, std::span<const std::by
   // libbpf sets globals without a lock, and each load takes megabytes for the kernel's types.
   static std::mutex one_at_a_time;
   const std::lock_guard lock{one_at_a_time};
+  raise_locked_memory_limit();
   // libbpf writes to stderr, outside the log's format.
   if (std::getenv("PMU_EXPORTER_BPF_DEBUG") == nullptr) libbpf_set_print(nullptr);
   bpf_object_open_opts options{.sz = sizeof options, .object_name = "pmu_exporter"};

@@ -1,12 +1,17 @@
 #include "counting/bpf/refusal.h"
 
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
+#include <linux/capability.h>
+#include <sys/resource.h>
 
 #include <cerrno>
+#include <memory>
 #include <vector>
 
+#include "base/os/capabilities.h"
 #include "base/os/files.h"
 
 namespace pmu {
@@ -35,11 +40,25 @@ bool is_locked_down() {
                  {.code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel}});
 }
 
+/// The limit on locked memory, if that can be why the kernel said EPERM. Since Linux 5.11 BPF's
+/// memory is charged to the cgroup instead, and this structure is gone.
+std::optional<rlim_t> limit_in_the_way() {
+  const auto held = held_capabilities();
+  rlimit limit{};
+  if (!held || !((*held)[CAP_SYS_ADMIN] || ((*held)[CAP_BPF] && (*held)[CAP_PERFMON])) ||
+      ::getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+    return std::nullopt;
+  }
+  const std::unique_ptr<btf, void (*)(btf*)> types{btf__load_vmlinux_btf(), btf__free};
+  if (!types || btf__find_by_name(types.get(), "bpf_map_memory") <= 0) return std::nullopt;
+  return limit.rlim_cur;
+}
+
 void blame_old_kernel(Error& error) {
   error.reason = Reason::kNotSupported;
   error.remedy = path_exists("/sys/kernel/btf/vmlinux")
-                     ? "use Linux 6.1 or later; PMU_EXPORTER_BPF_DEBUG=1 prints the details"
-                     : "use Linux 6.1 or later with BTF: /sys/kernel/btf/vmlinux is missing";
+                     ? "use Linux 5.10 or later; PMU_EXPORTER_BPF_DEBUG=1 prints the details"
+                     : "use Linux 5.10 or later with BTF: /sys/kernel/btf/vmlinux is missing";
 }
 
 }  // namespace
@@ -63,6 +82,15 @@ Error bpf_error(std::string_view action, int error_number) {
 }
 
 Error explain_load_failure(int error_number) {
+  if (const auto limit = error_number == EPERM ? limit_in_the_way() : std::nullopt) {
+    return {.reason = Reason::kPermission,
+            .cause = fmt::format("this kernel counts BPF's memory as locked, and the limit on that "
+                                 "is {} KiB",
+                                 *limit / 1024),
+            .remedy =
+                "lift it: LimitMEMLOCK=infinity (systemd), --ulimit memlock=-1 (Docker), "
+                "or CAP_SYS_RESOURCE (Kubernetes)"};
+  }
   if ((error_number != EACCES && error_number != EINVAL) || !may_use_bpf()) {
     return bpf_error(kLoading, error_number);
   }

@@ -130,6 +130,29 @@ struct hook_throttlings {
   } spans[HOOK_THROTTLINGS];
 };
 
+// The wait that a CPU is booking.
+struct hook_wait {
+  __u64 victim;
+  // In the tables of the CPU that books it.
+  __u32 entry;
+  // Of the CPU that was waited for.
+  __u32 first_turn;
+  __u64 turns;
+};
+
+// What the run queue of that wait's task says of its throttling.
+struct hook_throttle_reading {
+  // Its address.
+  __u64 queue;
+  __u64 total;
+  __u64 pelt_total;
+  // How long ago the last throttling began, on the slow clock.
+  __u64 pelt_since;
+  // The same on the run queue's clock, where that is all that tells its length. Or 0.
+  __u64 began;
+  __u64 is_throttled;
+};
+
 enum {
   // A task that may be running on another CPU has a new cgroup.
   HOOK_TASK_MOVED,
@@ -203,6 +226,10 @@ struct hook_cpu {
   __u64 dropped_pairs;
   __u64 lost_notices;
   __u64 missed_switches;
+
+  // Arguments of global functions, which take no pointers before Linux 5.12.
+  struct hook_wait wait;
+  struct hook_throttle_reading throttle_reading;
 
   __u64 last_words[HOOK_MAX_WORDS];
   __u64 words[HOOK_MAX_WORDS];

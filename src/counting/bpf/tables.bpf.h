@@ -34,6 +34,11 @@ static __always_inline struct cgroup* cgroup_of(struct task_struct* task) {
   return BPF_CORE_READ(state, cgroup);
 }
 
+// For the pointer that bpf_get_current_task gives, which allows no plain loads.
+static __always_inline __u64 owner_of_current(struct task_struct* current) {
+  return BPF_CORE_READ(current, pid) == 0 ? IDLE : id_of(cgroup_of(current));
+}
+
 static __always_inline __u64 owner_of(struct task_struct* task) {
   if (SELDOM(task->pid == 0)) return IDLE;
   // Plain loads, not helper calls: this runs at every switch.

@@ -20,15 +20,10 @@ struct {
 
 static const struct hook_throttlings never_throttled;
 
-struct throttle_reading {
-  __u64 total;
-  __u64 pelt_total;
-  // How long ago the last throttling began, on the slow clock.
-  __u64 pelt_since;
-  // The same on the run queue's clock, where that is all that tells its length. Or 0.
-  __u64 began;
-  __u64 is_throttled;
-};
+// Those of the run queue that this CPU read last.
+static __always_inline struct hook_throttlings* known_throttlings(const struct hook_cpu* cpu) {
+  return cpu ? bpf_map_lookup_elem(&throttlings, &cpu->throttle_reading.queue) : 0;
+}
 
 static __always_inline __u64 earlier(__u64 one, __u64 other) {
   return one < other ? one : other;
@@ -54,9 +49,11 @@ static __always_inline void add_span(struct hook_throttlings* known, __u64 start
 }
 
 // Notes what has happened since the last reading, for a task that has waited from `from`.
-__noinline int follow_throttling(struct hook_throttlings* known,
-                                 const struct throttle_reading* reading, __u64 from, __u64 now) {
-  if (!known || !reading) return 0;
+__noinline int follow_throttling(__u64 from, __u64 now) {
+  const struct hook_cpu* cpu = this_cpu();
+  struct hook_throttlings* known = known_throttlings(cpu);
+  if (!cpu || !known) return 0;
+  const struct hook_throttle_reading* reading = &cpu->throttle_reading;
   const __u64 length = minus(reading->total, known->total);
   const __u64 pelt_length = minus(reading->pelt_total, known->pelt_total);
   const int is_first = known->seen_at == 0;
@@ -104,34 +101,40 @@ static __always_inline int was_ever_throttled(const struct cfs_rq* queue) {
          (throttled_total(queue) | queue->throttle_count) != 0;
 }
 
-// Null if the task has never been throttled on this CPU. Inlined, it would add to the deepest chain
-// of calls, which on older kernels has 512 bytes of stack in all.
-static __noinline struct hook_throttlings* throttlings_of(struct task_struct* task, __u64 from) {
+// Early releases of Linux 5.10 keep the totals on yet another clock, which is not followed.
+static __always_inline int can_follow_throttling(void) {
+  return !bpf_core_field_exists(((struct cfs_rq*)0)->throttled_clock_task_time);
+}
+
+// False if the task has never been throttled on this CPU. Inlined, it would add to the deepest
+// chain of calls, which on older kernels has 512 bytes of stack in all.
+static __noinline int read_throttling(struct hook_cpu* cpu, struct task_struct* task, __u64 from) {
   struct cfs_rq* queue = task->se.cfs_rq;
   if (!was_ever_throttled(queue) || task->prio < FIRST_FAIR_PRIORITY) return 0;
-  const int has_own_clock = bpf_core_field_exists(queue->throttled_clock_self_time);
-  struct throttle_reading reading = {.total = throttled_total(queue),
-                                     .is_throttled = queue->throttle_count};
+  const struct rq* clocks = queue->rq;
+  const __u64 now = clocks->clock;
+  struct hook_throttle_reading* reading = &cpu->throttle_reading;
+  *reading = (struct hook_throttle_reading){
+      .queue = (__u64)queue,
+      .total = throttled_total(queue),
+      .pelt_total = queue->throttled_clock_pelt_time,
+      .pelt_since = minus(clocks->clock_pelt - clocks->lost_idle_time, queue->throttled_clock_pelt),
+      .is_throttled = queue->throttle_count};
 
-  const __u64 key = (__u64)queue;
-  struct hook_throttlings* known = bpf_map_lookup_elem(&throttlings, &key);
-  const struct rq* cpu = queue->rq;
-  const __u64 now = cpu->clock;
-  reading.pelt_total = queue->throttled_clock_pelt_time;
-  reading.pelt_since = minus(cpu->clock_pelt - cpu->lost_idle_time, queue->throttled_clock_pelt);
+  const struct hook_throttlings* known = known_throttlings(cpu);
   // A total that has fallen is a new run queue's, at the same address.
-  if (!known || known->pelt_total > reading.pelt_total) {
-    bpf_map_update_elem(&throttlings, &key, &never_throttled, BPF_ANY);
-    known = bpf_map_lookup_elem(&throttlings, &key);
+  if (!known || known->pelt_total > reading->pelt_total) {
+    bpf_map_update_elem(&throttlings, &reading->queue, &never_throttled, BPF_ANY);
+    known = known_throttlings(cpu);
     if (!known) return 0;
   }
-  if (has_own_clock) {
-    if (queue->throttled_clock_self != 0) reading.total += minus(now, queue->throttled_clock_self);
-  } else if (reading.is_throttled) {
-    reading.total += reading.pelt_since;
-  } else if (reading.total != known->total) {
-    reading.began = last_throttling_began(task);
+  if (bpf_core_field_exists(queue->throttled_clock_self_time)) {
+    if (queue->throttled_clock_self != 0) reading->total += minus(now, queue->throttled_clock_self);
+  } else if (reading->is_throttled) {
+    reading->total += reading->pelt_since;
+  } else if (reading->total != known->total) {
+    reading->began = last_throttling_began(task);
   }
-  follow_throttling(known, &reading, from, now);
-  return known;
+  follow_throttling(from, now);
+  return 1;
 }

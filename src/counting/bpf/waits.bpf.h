@@ -19,7 +19,7 @@ SHARED_ARRAY(histograms);
 static __always_inline int measures_waits(void) {
   return settings.turns != 0 &&
          bpf_core_field_exists(((struct task_struct*)0)->sched_info.last_queued) &&
-         bpf_core_field_exists(((struct sched_entity*)0)->cfs_rq);
+         bpf_core_field_exists(((struct sched_entity*)0)->cfs_rq) && can_follow_throttling();
 }
 
 static __always_inline struct rq* run_queue_of(struct task_struct* task) {
@@ -30,7 +30,7 @@ static __always_inline struct rq* run_queue_of(struct task_struct* task) {
 static __always_inline void note_holder(struct hook_cpu* cpu, struct task_struct* current) {
   if (!measures_waits()) return;
   if (cpu->turns == 0) note_turn(cpu, UNSEEN, 0);
-  note_turn(cpu, cpu->owner, run_queue_of(current)->clock);
+  note_turn(cpu, cpu->owner, BPF_CORE_READ(current, se.cfs_rq, rq, clock));
 }
 
 // Returns what the kernel has added to the task's `run_delay` since the last call, if the task had
@@ -63,9 +63,10 @@ static __always_inline __u64 take_unbooked(struct hook_cpu* cpu, struct task_str
   return follows && unbooked <= delay_mask / 2 ? unbooked : 0;
 }
 
-__noinline int count_wait(const struct hook_cpu* cpu, __u32 entry, __u64 length) {
+__noinline int count_wait(__u64 length) {
+  const struct hook_cpu* cpu = this_cpu();
   if (!cpu) return 0;
-  const __u32 key = cpu->first_entry + cpu->table * settings.capacity + entry;
+  const __u32 key = cpu->first_entry + cpu->table * settings.capacity + cpu->wait.entry;
   struct hook_histogram* histogram = bpf_map_lookup_elem(&histograms, &key);
   __u32 bucket = 0;
   while (bucket < HOOK_WAIT_BOUNDS && length > settings.wait_bounds[bucket]) ++bucket;
@@ -74,9 +75,16 @@ __noinline int count_wait(const struct hook_cpu* cpu, __u32 entry, __u64 length)
 }
 
 // Takes the throttled stretches out of a wait, newest first, and divides what lies between.
-__noinline int divide_around(struct hook_cpu* cpu, const struct wait* wait,
-                             const struct hook_throttlings* known, __u64 from, __u64 to) {
-  if (!cpu || !wait || !known) return 0;
+__noinline int divide_around(__u64 from, __u64 to) {
+  struct hook_cpu* cpu = this_cpu();
+  const struct hook_throttlings* known = known_throttlings(cpu);
+  if (!cpu) return 0;
+  const struct hook_wait* wait = &cpu->wait;
+  if (!known) {
+    // Another CPU has just taken its place in the map.
+    add_wait(cpu, wait, HOOK_WAIT_UNKNOWN, to - from);
+    return 0;
+  }
   if (known->whole_since > from) {
     const __u64 unsure_until = earlier(known->whole_since, to);
     add_wait(cpu, wait, HOOK_WAIT_UNKNOWN, unsure_until - from);
@@ -87,27 +95,27 @@ __noinline int divide_around(struct hook_cpu* cpu, const struct wait* wait,
     const __u64 end = earlier(known->spans[place].end, to);
     if (end <= from) break;
     const __u64 start = earlier(later(known->spans[place].start, from), end);
-    divide(cpu, wait, end, to);
+    divide(end, to);
     add_wait(cpu, wait, HOOK_WAIT_THROTTLED, end - start);
     to = start;
   }
-  return divide(cpu, wait, from, to);
+  return divide(from, to);
 }
 
 // The task waited from `from` to `to` for the CPU `awaited`, and `unplaced` longer at no known
 // time.
 static __always_inline void book_wait(struct hook_cpu* cpu, const struct hook_cpu* awaited,
-                                      struct task_struct* task, struct wait* wait, __u64 from,
+                                      struct task_struct* task, struct hook_wait* wait, __u64 from,
                                       __u64 to, __u64 unplaced) {
   wait->first_turn = awaited->first_turn;
   wait->turns = awaited->turns;
-  if (settings.wait_bounds[0] != 0) count_wait(cpu, wait->entry, to - from + unplaced);
+  cpu->wait = *wait;
+  if (settings.wait_bounds[0] != 0) count_wait(to - from + unplaced);
   if (unplaced != 0) add_wait(cpu, wait, HOOK_WAIT_UNKNOWN, unplaced);
-  const struct hook_throttlings* known = throttlings_of(task, from);
-  if (known) {
-    divide_around(cpu, wait, known, from, to);
+  if (read_throttling(cpu, task, from)) {
+    divide_around(from, to);
   } else {
-    divide(cpu, wait, from, to);
+    divide(from, to);
   }
 }
 
@@ -120,7 +128,7 @@ static __always_inline void book_arrival(struct hook_cpu* cpu, struct task_struc
   // A change of priority or of cgroup cuts a wait in two.
   const __u64 unplaced =
       take_unbooked(cpu, task, turns, turns + 1, task->sched_info.run_delay + now - from);
-  struct wait wait = {.victim = cpu->owner, .entry = cpu->entry};
+  struct hook_wait wait = {.victim = cpu->owner, .entry = cpu->entry};
   // Most waits lie within one turn.
   const struct hook_turn* turn = turn_at(cpu->first_turn, cpu->turns - 1 - has_new_turn);
   if (USUALLY(turn) && USUALLY(turn->start <= from) && USUALLY(unplaced == 0) &&
@@ -143,7 +151,7 @@ static __noinline void book_unseen_arrival(struct hook_cpu* cpu, struct task_str
   const __u64 turns = task->sched_info.pcount;
   const __u64 waited = take_unbooked(cpu, task, turns - 1, turns, task->sched_info.run_delay);
   note_turn(cpu, cpu->owner, arrived);
-  struct wait wait = {.victim = cpu->owner, .entry = cpu->entry};
+  struct hook_wait wait = {.victim = cpu->owner, .entry = cpu->entry};
   book_wait(cpu, cpu, task, &wait, minus(arrived, waited), arrived, 0);
 }
 
@@ -155,7 +163,7 @@ static __always_inline void book_migration(struct hook_cpu* cpu, struct task_str
   const __u64 turns = task->sched_info.pcount;
   const __u64 waited = take_unbooked(cpu, task, turns, turns, task->sched_info.run_delay);
   if (!left || !left->running || waited == 0) return;
-  struct wait wait = {.victim = owner_of(task)};
+  struct hook_wait wait = {.victim = owner_of(task)};
   wait.entry = entry_for(cpu, task, wait.victim);
   book_wait(cpu, left, task, &wait, minus(queue->clock, waited), queue->clock, 0);
 }

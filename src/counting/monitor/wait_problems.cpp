@@ -33,7 +33,8 @@ std::optional<Error> wait_problem_of(const ChosenEngine& chosen) {
   return as_wait_problem(chosen.fallback.value_or(
       Error{.reason = Reason::kNotSupported,
             .cause = "the kernel does not keep them",
-            .remedy = "boot one with CONFIG_SCHED_INFO and CONFIG_FAIR_GROUP_SCHED"}));
+            .remedy = "boot a current release of Linux 5.10 or later, with CONFIG_SCHED_INFO and "
+                      "CONFIG_FAIR_GROUP_SCHED"}));
 }
 
 }  // namespace pmu

@@ -79,10 +79,20 @@ TEST_F(Findings, AskForSysAdminBeforeLinux58) {
 }
 
 TEST_F(Findings, BlameAnOldKernelForTheFallback) {
-  host.kernel_release = "5.15.0";
+  host.kernel_release = "5.10.0";
   forecast.shared_engine_problem = Error{};
+  EXPECT_EQ(on("kernel").level, Level::kOk);
+  host.kernel_release = "5.4.0";
   EXPECT_EQ(on("kernel").level, Level::kWarning);
   EXPECT_EQ(on("capabilities").level, Level::kOk);
+}
+
+TEST_F(Findings, SayHowManyCgroupsTheFallbackHolds) {
+  forecast.engine = "per-cgroup";
+  forecast.descriptors_per_cgroup = std::size_t{9} * 192;
+  forecast.max_open_events = 65536;
+  host.descriptor_limit = 1 << 20;
+  EXPECT_THAT(on("engine").summary, HasSubstr("descriptors for 37 cgroups"));
 }
 
 TEST_F(Findings, NeedNoPrivilegeWhereNoEventIsAskedFor) {
