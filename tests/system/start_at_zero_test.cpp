@@ -150,10 +150,13 @@ TEST_F(FinalScrape, ShowsWhatWasHeldBackForItsName) {
   pod.run(touch_pages(1000));
   ASSERT_FALSE(visit(exporter).has(pod));
   tell_to_stop(exporter);
+  std::string last;
   EXPECT_TRUE(eventually([&] {
     const Scrape scrape = visit(exporter);
+    if (!scrape.text().empty()) last = scrape.text();
     return scrape.has(pod) && faults_of(scrape, pod).value >= 1000;
-  }));
+  })) << last
+      << exporter.log();
 }
 
 TEST_F(FinalScrape, EndsWithItsTimeoutASecondSignalOrNoScraper) {
