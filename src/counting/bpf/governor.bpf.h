@@ -10,6 +10,8 @@ enum {
   // Neighbouring slices share a draw, because slices that are read in a row share their reads.
   SHORTEST_RUN = 16,
   COST_FRACTION = 16,
+  // Nanoseconds. It stands in for the average at the first read, which may be interrupted too.
+  USUAL_READ_TIME = 2000,
   // Quotas, weights and factors are in 256ths.
   ONE = 256,
   DRAW_BITS = 16,
@@ -31,7 +33,8 @@ static __always_inline __s64 clamp(__s64 value, __s64 lowest, __s64 highest) {
 static __always_inline void spend(struct hook_governor* governor, __u64 time) {
   // A read far above the average was interrupted, by the hypervisor say. That is not its cost.
   const __u64 average = governor->read_cost / COST_FRACTION;
-  if (average > 0 && time > 8 * average) time = 8 * average;
+  const __u64 longest = 8 * (average > 0 ? average : USUAL_READ_TIME);
+  if (time > longest) time = longest;
   governor->read_cost = average > 0 ? governor->read_cost - average + time : time * COST_FRACTION;
   governor->spent += time;
 }
