@@ -96,6 +96,16 @@ TEST_F(CaptureLife, StopsAtAFullBufferWhenAsked) {
   EXPECT_EQ(server.lines(capture + "/data").front().at("seq"), 1);
 }
 
+TEST_F(CaptureLife, SetsNoBreakpointForAClient) {
+  CaptureServer server;
+  for (const char* body : {R"({"core": {"events": ["mem:0x1000:w"]}})",
+                           R"({"custom_metrics": [{"name": "writes", "expr": "mem:0x1000:w"}]})"}) {
+    const auto reply = server.call("POST", "", body);
+    EXPECT_GE(reply.status, 400);
+    EXPECT_THAT(reply.body, testing::HasSubstr("may set no breakpoint")) << body;
+  }
+}
+
 TEST_F(CaptureLife, RefusesWhatWouldTakeTooManyDescriptorsAndLeavesNothing) {
   const long cpus = ::sysconf(_SC_NPROCESSORS_ONLN);
   // A sixteenth of that is 16 cgroups of two events.

@@ -98,6 +98,7 @@ Result<> serve(ExporterSettings settings, const WebSettings& web, ConfigFile con
     CaptureEnvironment environment = make_room_for_captures(settings, host, log);
     environment.fabric = settings.for_captures(fabric);
     environment.directory = directory;
+    environment.host.allows_breakpoints = false;
     environment.memory = std::make_shared<MemoryBudget>(
         web.captures.max_memory.value_or(own_memory_limit().value_or(UINT64_MAX) / 2));
     environment.excluded_cpus = [&reloader] { return reloader.excluded_cpus(); };

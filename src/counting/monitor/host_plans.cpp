@@ -84,6 +84,7 @@ HostPlans plan_for_host(const CountingSettings& counting, const HostSettings& ho
   if (!host.scopes.core && !host.scopes.uncore && !host.scopes.scheduler) return plans;
   const auto topology = read_topology(host.paths.sysfs);
   Catalog catalog = read_catalog(host.paths, host.cpuid, topology ? *topology : Topology{});
+  catalog.allows_breakpoints = host.allows_breakpoints;
   plans.excluded = counting.excluded.cpus(host.paths.sysfs);
   const auto try_where_allowed = [&](std::span<const GroupMember> members, const CpuList& cpus) {
     const CpuList allowed = without(cpus, plans.excluded);

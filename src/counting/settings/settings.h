@@ -54,6 +54,8 @@ struct HostSettings {
   Scopes scopes;
   /// On cgroup v1, whether Slurm's tree may take the place of the one with `perf_event`.
   bool follows_slurm = true;
+  /// They tell which addresses the kernel and other programs use.
+  bool allows_breakpoints = true;
   EngineChoice engine = EngineChoice::kAuto;
   std::size_t max_open_events = 65536;
   /// For the shared engine's tables; empty for their usual size.

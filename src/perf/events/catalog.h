@@ -43,6 +43,7 @@ struct Catalog {
   std::string revision;
   /// Every tracepoint, as `system:name`.
   std::function<std::vector<std::string>()> all_tracepoints;
+  bool allows_breakpoints = true;
 
   [[nodiscard]] bool has_cpu_pmu() const;
   [[nodiscard]] bool has_uncore_pmu() const;

@@ -83,6 +83,11 @@ class Resolution {
 
  private:
   [[nodiscard]] Result<Specs> with_terms(const EventSpec& fixed) const {
+    if (fixed.type == PERF_TYPE_BREAKPOINT && !catalog_.allows_breakpoints) {
+      return Error{.reason = Reason::kPermission,
+                   .cause = "a client of the captures API may set no breakpoint",
+                   .remedy = "run record or stat on the node, without --url"};
+    }
     const auto config =
         encode_terms({.name = "of this event"}, std::span{name_.terms}.subspan(1), fixed.config);
     PMU_TRY(config);
