@@ -140,8 +140,8 @@ class EachLayout : public testing::TestWithParam<std::string> {};
 // It takes a seeded quarter of the metrics. The long form takes all, and adds a second node of each
 // model, without SMT and with persistent memory.
 TEST_P(EachLayout, HasRulesThatAgreeWithTheEngine) {
-  if (!has_vendor_tables()) GTEST_SKIP() << "NOT TESTED: this needs the tables in ../shared/data";
-  const std::string directory = shared_data(GetParam());
+  SKIP_WITHOUT_TABLES(GetParam());
+  const std::string directory = tables_in(GetParam());
   std::vector<MetricTable> tables;
   std::set<std::string> names;
   Fleet fleet;

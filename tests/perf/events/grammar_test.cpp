@@ -222,7 +222,8 @@ TEST(PmuInstances, OfOneKindCountAllOrNone) {
 }
 
 TEST(EventList, OfPerfSpectForCascadeLakeIsTakenWhole) {
-  const std::string file = shared_data("event-lists/clx.txt");
+  const char* given = std::getenv("PMU_PERFSPECT_LIST");
+  const std::string file = given != nullptr ? given : shared_data("event-lists/clx.txt");
   if (!path_exists(file)) GTEST_SKIP() << "NOT TESTED: " << file << " is absent";
   const Machine machine{"cascadelakex", "GenuineIntel-6-55-7"};
   for (const std::string pmu : {"uncore_iio_0", "uncore_upi_0", "cstate_core", "cstate_pkg"}) {

@@ -150,9 +150,15 @@ class ModelHost {
   int next_type_ = 200;
 };
 
-inline bool has_vendor_tables() {
-  return path_exists(shared_data("pmu-events")) && path_exists(shared_data("perfmon"));
+/// `layout` is `pmu-events` for the kernel's tables, or `perfmon` for Intel's.
+inline std::string tables_in(const std::string& layout) {
+  const char* given = std::getenv(layout == "perfmon" ? "PMU_INTEL_TABLES" : "PMU_KERNEL_TABLES");
+  return given != nullptr ? given : shared_data(layout);
 }
+
+#define SKIP_WITHOUT_TABLES(layout)    \
+  if (!path_exists(tables_in(layout))) \
+  GTEST_SKIP() << "NOT TESTED: this needs tables in " << tables_in(layout)
 
 inline MetricSettings every_metric_of(const MetricTable& table) {
   // Zen 4's table has two of them twice.

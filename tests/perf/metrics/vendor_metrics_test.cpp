@@ -8,12 +8,9 @@ namespace {
 
 using testing::HasSubstr;
 
-#define SKIP_WITHOUT_TABLES() \
-  if (!has_vendor_tables()) GTEST_SKIP() << "NOT TESTED: this needs the tables in ../shared/data"
-
 ModelHost host_with_tables(const std::string& title, bool smt = true) {
   const Model model = model_titled(title);
-  return {model, shared_data(model.tables), smt};
+  return {model, tables_in(model.tables), smt};
 }
 
 /// Without reading it as JSON, so that an entry which the reader overlooks shows.
@@ -30,7 +27,7 @@ std::size_t count_formulas_in(const std::string& directory) {
 class EachModel : public testing::TestWithParam<Model> {};
 
 TEST_P(EachModel, HasMetricsThatParseAndResolveOrAreRefusedWithAReason) {
-  SKIP_WITHOUT_TABLES();
+  SKIP_WITHOUT_TABLES(GetParam().tables);
   const ModelHost host = host_with_tables(GetParam().title);
   const MetricTable table = read_metric_table(host.paths.event_tables, host.catalog.cpuid);
   for (const MetricDefinition& metric : table.metrics) {
@@ -77,8 +74,8 @@ INSTANTIATE_TEST_SUITE_P(Vendors, EachModel, testing::ValuesIn(all_models()), []
 });
 
 TEST(VendorMetrics, AreAllRead) {
-  SKIP_WITHOUT_TABLES();
-  const std::string top = shared_data("pmu-events");
+  SKIP_WITHOUT_TABLES("pmu-events");
+  const std::string top = tables_in("pmu-events");
   EXPECT_EQ(read_metric_table(top, "GenuineIntel-6-97-2").metrics.size(),
             count_formulas_in(top + "/arch/x86/alderlake"));
   EXPECT_EQ(read_metric_table(top, "AuthenticAMD-25-11-1").metrics.size(),
@@ -87,7 +84,8 @@ TEST(VendorMetrics, AreAllRead) {
 }
 
 TEST(VendorMetrics, OfTheKernelAndOfIntelAgreeOnTopdownLevel2) {
-  SKIP_WITHOUT_TABLES();
+  SKIP_WITHOUT_TABLES("pmu-events");
+  SKIP_WITHOUT_TABLES("perfmon");
   const MetricSettings settings{.names = {"TopdownL1", "TopdownL2"}};
   const MetricPlan kernels = host_with_tables("Sapphire Rapids").plan(settings);
   const MetricPlan intels = host_with_tables("Sapphire Rapids, intel/perfmon").plan(settings);
@@ -117,9 +115,9 @@ TEST(VendorMetrics, OfTheKernelAndOfIntelAgreeOnTopdownLevel2) {
 }
 
 TEST(VendorMetrics, OfNeoverseN2DependOnItsRevision) {
-  SKIP_WITHOUT_TABLES();
+  SKIP_WITHOUT_TABLES("pmu-events");
   const auto frontend_bound_on = [](const std::string& cpuid) {
-    const ModelHost host{{.family = "neoverse-n2", .cpuid = cpuid}, shared_data("pmu-events")};
+    const ModelHost host{{.family = "neoverse-n2", .cpuid = cpuid}, tables_in("pmu-events")};
     const std::map<std::string, double> counts{
         {"STALL_SLOT_FRONTEND", 300}, {"CPU_CYCLES", 100}, {"BR_MIS_PRED", 0}};
     return evaluate(
@@ -132,7 +130,7 @@ TEST(VendorMetrics, OfNeoverseN2DependOnItsRevision) {
 }
 
 TEST(VendorMetrics, AreForOneSocket) {
-  SKIP_WITHOUT_TABLES();
+  SKIP_WITHOUT_TABLES("pmu-events");
   const MetricPlan plan =
       host_with_tables("Sapphire Rapids").plan({.names = {"uncore_frequency", "C6_Pkg_Residency"}});
   const auto value_with = [&](std::size_t metric, double count) {
@@ -147,7 +145,7 @@ TEST(VendorMetrics, AreForOneSocket) {
 }
 
 TEST(VendorMetrics, ThatCannotBeAttributedSayWhy) {
-  SKIP_WITHOUT_TABLES();
+  SKIP_WITHOUT_TABLES("pmu-events");
   const auto refusal = [](const std::string& title, const std::string& name, bool smt = true) {
     const auto problem = host_with_tables(title, smt).plan({.names = {name}}).metrics.at(0).problem;
     return problem ? problem->message() : "given";
