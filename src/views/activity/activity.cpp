@@ -49,7 +49,7 @@ std::vector<Figure> figures_of(const Tally& tally) {
     if (usage->is_level) figure.kind = Figure::Kind::kLevel;
   }
   // Whoever turns those collectors on wants to see them before the rates of events.
-  std::ranges::stable_partition(figures, [](const Figure& figure) {
+  std::stable_partition(figures.begin(), figures.end(), [](const Figure& figure) {
     return figure.kind != Figure::Kind::kRate ||
            std::ranges::count(kUsages, figure.key, &Usage::key) > 0;
   });

@@ -75,7 +75,8 @@ std::vector<Figure> formula_figures(std::span<const std::string> events,
   };
   for (const NamedFormula& metric : metrics) add(figure_of(metric, events));
   for (const BuiltInMetric& metric : kBuiltInMetrics) add(built_in_figure(metric, events));
-  std::ranges::stable_partition(figures, [](const Figure& figure) { return figure.key == "cpus"; });
+  std::stable_partition(figures.begin(), figures.end(),
+                        [](const Figure& figure) { return figure.key == "cpus"; });
   return figures;
 }
 

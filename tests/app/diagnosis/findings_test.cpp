@@ -82,7 +82,7 @@ TEST_F(Findings, BlameAnOldKernelForTheFallback) {
   host.kernel_release = "5.10.0";
   forecast.shared_engine_problem = Error{};
   EXPECT_EQ(on("kernel").level, Level::kOk);
-  host.kernel_release = "5.4.0";
+  host.kernel_release = "5.9.0";
   EXPECT_EQ(on("kernel").level, Level::kWarning);
   EXPECT_EQ(on("capabilities").level, Level::kOk);
 }
