@@ -98,12 +98,15 @@ TEST_F(CaptureLife, StopsAtAFullBufferWhenAsked) {
 
 TEST_F(CaptureLife, SetsNoBreakpointForAClient) {
   CaptureServer server;
-  for (const char* body : {R"({"core": {"events": ["mem:0x1000:w"]}})",
-                           R"({"custom_metrics": [{"name": "writes", "expr": "mem:0x1000:w"}]})"}) {
-    const auto reply = server.call("POST", "", body);
-    EXPECT_GE(reply.status, 400);
-    EXPECT_THAT(reply.body, testing::HasSubstr("may set no breakpoint")) << body;
-  }
+  const auto alone = server.call("POST", "", R"({"core": {"events": ["mem:0x1000:w"]}})");
+  EXPECT_GE(alone.status, 400);
+  EXPECT_THAT(alone.body, testing::HasSubstr("may set no breakpoint"));
+
+  // The default events are counted beside a metric, so only that is down.
+  const auto in_formula = server.call(
+      "POST", "", R"({"custom_metrics": [{"name": "writes", "expr": "mem:0x1000:w"}]})");
+  EXPECT_EQ(in_formula.status, 201);
+  EXPECT_THAT(in_formula.body, testing::HasSubstr("may set no breakpoint"));
 }
 
 TEST_F(CaptureLife, RefusesWhatWouldTakeTooManyDescriptorsAndLeavesNothing) {

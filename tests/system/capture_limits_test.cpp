@@ -79,7 +79,9 @@ TEST_F(CaptureLimits, NeedNoMoreDescriptorsFor200CgroupsThanFor10) {
   std::set<std::size_t> descriptors;
   for (const int count : {10, 200}) {
     const auto cgroups = numbered_cgroups(top(), count);
-    const std::string capture = server.create(capturing(top(), R"("interval": "10ms")"));
+    const std::string capture = server.start_new(capturing(top(), R"("interval": "10ms")"));
+    // Its thread opens one more when it first waits.
+    wait_for_samples(server, capture, 2 * (count + 1));
     descriptors.insert(server.descriptors());
     EXPECT_EQ(server.descriptors("inotify"), 0);
     EXPECT_EQ(server.call("DELETE", capture).status, 204);
