@@ -3,6 +3,7 @@ project(pmu-exporter VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(PMU_BUILD_TESTS "Build the tests" OFF)
 option(PMU_WERROR "Treat warnings as errors" OFF)
+option(PMU_PORTABLE "Link every library but glibc statically; scripts/build-portable sets it" OFF)
 set(PMU_SANITIZERS "" CACHE STRING "Value of -fsanitize, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

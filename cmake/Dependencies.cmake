@@ -1,5 +1,8 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+if(PMU_PORTABLE)
+  set(PKG_CONFIG_ARGN --static)
+endif()
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -1,7 +1,7 @@
 # CPack reads this once for each kind of package, which takes these install components.
 set(components_DEB Unspecified settings)
-set(components_RPM Unspecified settings bundled)
-set(components_TGZ Unspecified bundled)
+set(components_RPM Unspecified settings)
+set(components_TGZ Unspecified)
 
 if(DEFINED components_${CPACK_GENERATOR})
   list(GET CPACK_INSTALL_CMAKE_PROJECTS 0 build_directory)

@@ -24,21 +24,13 @@ install(FILES config/default.yaml DESTINATION /etc/pmu-exporter RENAME config.ya
 install(FILES deploy/systemd/environment DESTINATION /etc/default RENAME pmu-exporter
         COMPONENT settings EXCLUDE_FROM_ALL)
 
-# The RPM and the tarball bring the libraries that other distributions lack, or have in other
-# versions. The C and C++ runtimes, zlib and OpenSSL stay the system's.
-set(bundled "^lib(bpf|crypt|elf|fmt|isal|mnl|ncursesw|nghttp2|pfm|prometheus-cpp-core|re2|spdlog|tinfo|yaml-cpp)[.]so")
-install(CODE "
-  set(root \$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX})
-  execute_process(COMMAND \"${PROJECT_SOURCE_DIR}/scripts/copy-libraries\" \"$<TARGET_FILE:pmu-exporter>\"
-                  \${root}/lib/pmu-exporter \${root}/${CMAKE_INSTALL_DOCDIR}/libraries \"${bundled}\"
-                  OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)"
-  COMPONENT bundled EXCLUDE_FROM_ALL)
-set_target_properties(pmu-exporter PROPERTIES
-  INSTALL_RPATH $ORIGIN/../lib/pmu-exporter BUILD_WITH_INSTALL_RPATH ON)
-# An RPATH, unlike a RUNPATH, also serves the libraries of those libraries.
-target_link_options(pmu-exporter PRIVATE LINKER:--disable-new-dtags)
-
-set(CPACK_GENERATOR DEB RPM TGZ)
+# The .deb uses the distribution's libraries. The others hold the portable program, which has its own.
+if(PMU_PORTABLE)
+  set(CPACK_GENERATOR RPM TGZ)
+  install(DIRECTORY ${CMAKE_SYSROOT}/licences/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/libraries)
+else()
+  set(CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageContents.cmake)
 set(CPACK_PACKAGE_FILE_NAME pmu-exporter-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_VENDOR pmu-exporter)
@@ -59,6 +51,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
   ${scripts}/conffiles ${scripts}/postinst ${scripts}/prerm ${scripts}/postrm)
 
 set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+set(CPACK_RPM_PACKAGE_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE ${scripts}/rpm-preun)
@@ -68,7 +61,5 @@ set(CPACK_RPM_USER_FILELIST
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /etc/default /usr/lib/systemd /usr/lib/systemd/system
   /usr/share/man /usr/share/man/man1 /usr/share/bash-completion /usr/share/bash-completion/completions
   /usr/share/fish /usr/share/fish/vendor_completions.d /usr/share/zsh /usr/share/zsh/site-functions)
-set(CPACK_RPM_SPEC_MORE_DEFINE "%global __provides_exclude ${bundled}
-%global __requires_exclude ${bundled}
-%global _build_id_links none")
+set(CPACK_RPM_SPEC_MORE_DEFINE "%global _build_id_links none")
 include(CPack)

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -48,7 +50,8 @@ std::vector<std::string> Directory::names() const {
   if (!fd_) return names;
   if (std::exchange(listed_, true)) ::lseek(fd_.get(), 0, SEEK_SET);
   alignas(dirent64) std::array<char, 8192> buffer;
-  for (ssize_t length = 0; (length = ::getdents64(fd_.get(), buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t length = 0;
+       (length = ::syscall(SYS_getdents64, fd_.get(), buffer.data(), buffer.size())) > 0;) {
     for (ssize_t at = 0; at < length;) {
       const auto* entry = reinterpret_cast<const dirent64*>(&buffer[at]);
       const std::string_view name = entry->d_name;

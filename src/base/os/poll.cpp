@@ -46,7 +46,7 @@ bool Watchlist::wait(Instant deadline) {
   if (epoll_) {
     epoll_event event{};
     const timespec timeout = time_until(deadline);
-    const long ready = ::syscall(SYS_epoll_pwait2, epoll_.get(), &event, 1, &timeout, nullptr, 0);
+    const long ready = ::syscall(__NR_epoll_pwait2, epoll_.get(), &event, 1, &timeout, nullptr, 0);
     if (ready >= 0 || errno == EINTR) return ready > 0;
     // Linux before 5.11 lacks that call, and a seccomp filter may refuse it.
     epoll_ = Fd{};

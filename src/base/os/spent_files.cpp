@@ -16,7 +16,7 @@ constexpr bool kMayCloseRanges = true;
 #endif
 
 void close_consecutive(int first, int last) {
-  if (kMayCloseRanges && last > first && ::syscall(SYS_close_range, first, last, 0) == 0) return;
+  if (kMayCloseRanges && last > first && ::syscall(__NR_close_range, first, last, 0) == 0) return;
   // Linux before 5.9 lacks that call, and a seccomp filter may refuse it.
   for (int descriptor = first; descriptor <= last; ++descriptor) ::close(descriptor);
 }

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -23,7 +25,7 @@ std::vector<std::string> subdirectories_of(const Fd& directory) {
   std::vector<std::string> names;
   alignas(dirent64) std::array<char, 32768> entries;
   for (ssize_t size = 0;
-       (size = ::getdents64(directory.get(), entries.data(), entries.size())) > 0;) {
+       (size = ::syscall(SYS_getdents64, directory.get(), entries.data(), entries.size())) > 0;) {
     for (ssize_t at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(&entries[at]);
       // A cgroup's name may be longer than the field that is declared for it.

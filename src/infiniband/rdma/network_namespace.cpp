@@ -62,10 +62,10 @@ Result<> NetworkNamespace::enter_anew() const {
 }
 
 Result<Fd> mount_private_sysfs() {
-  const Fd context{static_cast<int>(::syscall(SYS_fsopen, "sysfs", FSOPEN_CLOEXEC))};
+  const Fd context{static_cast<int>(::syscall(__NR_fsopen, "sysfs", FSOPEN_CLOEXEC))};
   if (context &&
-      ::syscall(SYS_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
-    const long mount = ::syscall(SYS_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
+      ::syscall(__NR_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
+    const long mount = ::syscall(__NR_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY);
     if (mount >= 0) return Fd{static_cast<int>(mount)};
   }
   const int error_number = errno;

@@ -13,13 +13,13 @@ namespace {
 /// A mount of tracefs that is attached nowhere and ends with its descriptor. Containers and small
 /// hosts have none mounted. It needs CAP_SYS_ADMIN.
 Fd mount_private_tracefs() {
-  const Fd context{static_cast<int>(::syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC))};
+  const Fd context{static_cast<int>(::syscall(__NR_fsopen, "tracefs", FSOPEN_CLOEXEC))};
   if (!context ||
-      ::syscall(SYS_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0) {
+      ::syscall(__NR_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) != 0) {
     return {};
   }
   return Fd{
-      static_cast<int>(::syscall(SYS_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY))};
+      static_cast<int>(::syscall(__NR_fsmount, context.get(), FSMOUNT_CLOEXEC, MOUNT_ATTR_RDONLY))};
 }
 
 /// The directory's entry of that name in any letter case, or else the nearest one.
