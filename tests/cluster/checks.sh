@@ -61,6 +61,52 @@ check_rate() {
   say "ok: task-clock gives $exporter CPUs, and cpu.stat $kernel"
 }
 
+# Usage: start_pod NAME CPU_REQUEST SCRIPT
+start_pod() {
+  kubectl -n shop run "$1" --image=busybox:stable --restart=Never --override-type=strategic --overrides="{\"spec\": {
+    \"automountServiceAccountToken\": false, \"terminationGracePeriodSeconds\": 1,
+    \"containers\": [{\"name\": \"$1\", \"resources\": {\"requests\": {\"cpu\": \"$2\"}}}]}}" \
+    --command -- busybox sh -c "$3" >/dev/null
+}
+
+# Usage: check_culprit VICTIM_POD   The node has one CPU, so a busy pod must keep the victim waiting.
+check_culprit() {
+  local waits="rate(pmu_cpu_contention_seconds_total{$daemon,pod=\"$1\"}[20s])"
+  start_pod hog 500m 'while :; do :; done'
+  wait_for "the hog runs" kubectl -n shop wait --for=condition=Ready pod/hog --timeout=30s
+  sleep 30
+  expect "the worst culprit of $1" "shop hog hog" \
+    "$(labels_of "topk(1, $waits)" culprit_namespace culprit_pod culprit_container)"
+  kubectl -n shop delete pod hog >/dev/null
+}
+
+# Usage: run_short_pods NAME...   Each works for 3 s, and prints the kernel's account of that.
+run_short_pods() {
+  local name
+  for name in "$@"; do
+    start_pod "$name" 100m 'busybox timeout 3 busybox sh -c "while :; do :; done"; busybox cat /sys/fs/cgroup/cpu.stat'
+  done
+  kubectl -n shop wait --for=jsonpath='{.status.phase}'=Succeeded "${@/#/pod/}" --timeout=5m >/dev/null
+}
+
+# The first two pods end just before the upgrade, and need the final scrapes.
+check_rolling_upgrade() {
+  local old name series kernel
+  old=$(exporter_pod .metadata.uid)
+  run_short_pods before-1 before-2
+  install_chart --set podAnnotations.upgraded=once
+  [ "$(exporter_pod .metadata.uid)" != "$old" ] || fail "the upgrade did not replace the pod"
+  run_short_pods after-1 after-2
+  for name in {before,after}-{1,2}; do
+    series="container_perf_events_total{via=\"monitor\",event=\"task-clock\",pod=\"$name\",container=\"$name\"}[30m]"
+    kernel=$(kubectl -n shop logs "$name" | awk '/^usage_usec/ { print $2 * 1000 }' OFMT=%.0f)
+    WAIT_TIMEOUT=90 wait_for "$name is whole in Prometheus" \
+      value_of "abs((max_over_time($series) - min_over_time($series)) / $kernel - 1) < 0.1"
+    say "$name: $(value_of "max_over_time($series) / $kernel") of its cpu.stat"
+  done
+  kubectl -n shop delete pod {before,after}-{1,2} >/dev/null
+}
+
 check_reload() {
   local before
   local series="container_perf_events_total{$daemon,container=\"spin\",event=\"minor-faults\"}"

@@ -3,7 +3,7 @@
 .spec.podMetricsEndpoints[0] as $endpoint
 | {
     job_name: "monitor",
-    scrape_interval: "5s",
+    scrape_interval: "15s",
     honor_labels: $endpoint.honorLabels,
     kubernetes_sd_configs: [{role: "pod", kubeconfig_file: env.KUBECONFIG}],
     relabel_configs: [

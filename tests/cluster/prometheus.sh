@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # A Prometheus that finds the exporter twice: by the plain scrape config, and by the chart's
-# PodMonitor, whose series get via="monitor".
+# PodMonitor, whose series get via="monitor". The first scrapes every 2 s, and the second at the usual 15 s.
 
 # Debian's build has no discovery for Kubernetes.
 get_prometheus() { prometheus=$(scripts/conda-program prometheus prometheus --ignore-path); }
