@@ -104,6 +104,18 @@ TEST_F(Selftest, PrintsATableAndLeavesNothingBehind) {
   expect_nothing_left();
 }
 
+TEST_F(Selftest, ReadsEverySliceWhateverTheBudget) {
+  const SelftestRun selftest{{"--profile=basic", "--engine=shared"}, "overhead: {budget: 0.02%}"};
+  SCOPED_TRACE(selftest.text());
+  EXPECT_EQ(selftest.status(), 0);
+  for (const nlohmann::json& check : selftest.json().at("checks")) {
+    if (check.at("event") == "cpu-migrations") {
+      EXPECT_EQ(check.at("ratio"), 1);
+    }
+  }
+  EXPECT_THAT(selftest.verdicts("cpu-migrations"), ElementsAre("pass"));
+}
+
 TEST_F(Selftest, StaysOffExcludedCpus) {
   const auto last = ::sysconf(_SC_NPROCESSORS_ONLN) - 1;
   if (last == 0) GTEST_SKIP() << "NOT TESTED: this needs two CPUs";

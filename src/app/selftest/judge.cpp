@@ -92,8 +92,7 @@ class Judgement {
         sampling_margin(measured.ratio, run.tally) + sampling_margin(basis.ratio, run.tally);
     if (margin > kWidestMargin) {
       skip({"too_few_samples",
-            "too little of the run was measured, because other events hold the counters or "
-            "overhead.budget is low"});
+            "too little of the run was measured, because other events hold the counters"});
     }
     if (skip_) return;
 
@@ -164,12 +163,12 @@ std::size_t count_of(Verdict verdict, std::span<const Check> checks) {
 }
 
 double sampling_margin(double ratio, const Tally& tally) {
-  // The kernel rotates groups at each tick, and the governor draws four slices at a time.
+  // The kernel rotates groups at each tick. A task that sleeps has a few slices in each turn.
   constexpr double kTickSeconds = 0.004;
-  constexpr double kSlicesInDraw = 4;
+  constexpr double kSlicesInTurn = 4;
   if (ratio >= 1) return 0;
   const double turns = ratio * std::max(amount_in(tally, kCpuSeconds) / kTickSeconds,
-                                        amount_in(tally, kSwitches) / kSlicesInDraw);
+                                        amount_in(tally, kSwitches) / kSlicesInTurn);
   // Three standard errors, if the rate varies by a third from turn to turn.
   return turns > 0 ? std::sqrt((1 - ratio) / turns) : HUGE_VAL;
 }

@@ -43,6 +43,8 @@ Result<CountingSettings> confined_to(const std::string& cgroup, CountingSettings
   counting.cgroups = {.filter = {.include = {*only}}, .max = 1};
   counting.labels = {};
   counting.per_cpu = false;
+  // A run is over before the governor has drawn enough slices for an estimate.
+  counting.budget.reset();
   return counting;
 }
 
