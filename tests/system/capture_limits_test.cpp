@@ -91,7 +91,8 @@ TEST_F(CaptureLimits, NeedNoMoreDescriptorsFor200CgroupsThanFor10) {
 
 TEST_F(CaptureLimits, CountAJobThatLivesBetweenTwoTicksOnTheSharedEngine) {
   const CaptureServer server{{.flags = {"--engine=shared"}}};
-  const std::string capture = server.start_new(capturing(top(), R"("interval": "1h")"));
+  const std::string capture =
+      server.start_new(capturing(top(), R"("interval": "1h", "overhead": {"budget": "off"})"));
   TestCgroup{top(), "job"}.run(touch_pages(5000));
   server.post(capture + "/stop");
   EXPECT_NEAR(sum_of(server.lines(capture + "/data"), top().id() + "/job", "page-faults"), 5000,
@@ -101,7 +102,8 @@ TEST_F(CaptureLimits, CountAJobThatLivesBetweenTwoTicksOnTheSharedEngine) {
 TEST_P(EachEngine, CapturesBesideCgroupsThatAreTooDeepAndSaysSo) {
   const NestedCgroups nest{top(), 40, 1};
   CaptureServer server{with_engine(config("page-faults"))};
-  const std::string capture = server.start_new(capturing(top(), R"("interval": "100ms")"));
+  const std::string capture =
+      server.start_new(capturing(top(), R"("overhead": {"budget": "off"})"));
   EXPECT_LE(server.descriptors("inotify"), 1);
   nest.run_in_deepest(touch_pages(5000));
   server.post(capture + "/stop");

@@ -8,10 +8,10 @@
 
 namespace pmu::test {
 
-/// A request for exact counts of two events in a cgroup and below, with these further members.
+/// A request for two software events of a cgroup and those below it, with these further members.
 inline std::string capturing(const TestCgroup& top, const std::string& members) {
   return fmt::format(R"({{"core": {{"events": [["task-clock", "page-faults"]]}},
-                         "cgroups": {{"include": "{}(/.*)?"}}, "overhead": {{"budget": "off"}}, {}}})",
+                         "cgroups": {{"include": "{}(/.*)?"}}, {}}})",
                      top.id(), members);
 }
 
