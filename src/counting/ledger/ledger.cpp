@@ -196,7 +196,11 @@ CgroupTable Ledger::expose(Instant now, const std::function<Exposure(const std::
   if (with_waits) table.waits.reserve(accounts_.size());
   for (auto& [path, account] : accounts_) {
     const Exposure exposure = decide ? decide(*account->path) : Exposure::kShow;
-    if (exposure != Exposure::kHold && !account->first_exposed) account->first_exposed = now;
+    // One that was removed while the counters were being read has its last counts in the next read.
+    const bool is_whole = account->sources > 0 || account->closed <= now;
+    if (exposure != Exposure::kHold && is_whole && !account->first_exposed) {
+      account->first_exposed = now;
+    }
     if (exposure != Exposure::kShow) continue;
     if (with_waits) table.waits.push_back(account->waits ? *account->waits : WaitTotals{});
     if (with_waits && account->histogram) {

@@ -44,6 +44,17 @@ std::map<std::string, std::uint64_t> scrape(Ledger& ledger, Duration at = 0s) {
   return totals;
 }
 
+TEST(Ledger, WithoutLingerShowsTheLastCountsOfACgroupThatWasRemovedDuringARead) {
+  Ledger ledger{Layout{{{.cpus = {0}, .events = {"e"}}}, false}, Coverage::kOwnTasks, 0s, 100};
+  open(ledger, 1, "/job");
+  count(ledger, 1, {90});
+  ledger.close(1, kStart + 1001ms);
+  EXPECT_THAT(scrape(ledger, 1s), ElementsAre(Pair("/job e", 90)));
+  count(ledger, 1, {10});
+  EXPECT_THAT(scrape(ledger, 2s), ElementsAre(Pair("/job e", 100)));
+  EXPECT_THAT(scrape(ledger, 3s), IsEmpty());
+}
+
 TEST(Ledger, CallsTheMachinesTotalExactHoweverFewSlicesWereRead) {
   Ledger ledger = one_event_ledger();
   ledger.track(1, 0);
