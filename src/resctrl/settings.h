@@ -10,7 +10,8 @@ namespace pmu::resctrl {
 /// Flags set this.
 struct Settings {
   std::string path = "/sys/fs/resctrl";
-  Duration interval = std::chrono::seconds{15};
+  /// A sweep costs more than reading all values does, and most arrivals need none.
+  Duration interval = std::chrono::minutes{1};
   /// Of all tools together. Empty for as many as the hardware counts truly.
   std::optional<std::size_t> max_groups;
 };

@@ -120,7 +120,7 @@ void add_resctrl_flags(Flags& flags, resctrl::Settings& settings) {
     return {};
   };
   flags.value("--collector.resctrl.interval", parse_interval,
-              "How often threads are checked, and scarce ids go to busier workloads", "15s");
+              "How often threads are checked, and scarce ids go to busier workloads", "1m");
   const auto parse_limit = [&settings](const std::string& text) -> Result<> {
     settings.max_groups = parse_unsigned(text);
     if (settings.max_groups || text == "auto") return {};
