@@ -1,6 +1,6 @@
 #include "infiniband/netdev.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/if_ether.h>
 #include <linux/magic.h>
 #include <linux/sockios.h>

@@ -1,6 +1,6 @@
 #include "support/perf_stat.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "support/resctrl_tree.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

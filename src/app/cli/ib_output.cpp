@@ -1,7 +1,7 @@
 #include "app/cli/ib_output.h"
 
 #include <fmt/chrono.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

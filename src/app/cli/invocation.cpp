@@ -1,6 +1,6 @@
 #include "app/cli/invocation.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "app/cli/man_page.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace pmu {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/selftest/selftest.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "app/diagnosis/access_findings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 

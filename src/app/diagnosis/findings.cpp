@@ -1,6 +1,6 @@
 #include "app/diagnosis/findings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 

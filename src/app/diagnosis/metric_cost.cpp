@@ -1,6 +1,6 @@
 #include "app/diagnosis/metric_cost.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

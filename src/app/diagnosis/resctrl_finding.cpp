@@ -1,6 +1,6 @@
 #include "app/diagnosis/resctrl_finding.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "app/routes/capture_routes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "app/selftest/labels.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "base/document/field.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "base/os/affinity.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sched.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "captures/session/capture.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/random.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "counting/config/event_lists.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "exposition/rules/recording_rules.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

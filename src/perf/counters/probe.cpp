@@ -1,6 +1,6 @@
 #include "perf/counters/probe.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>

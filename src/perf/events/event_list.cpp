@@ -1,6 +1,6 @@
 #include "perf/events/event_list.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

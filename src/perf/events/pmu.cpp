@@ -1,6 +1,6 @@
 #include "perf/events/pmu.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "perf/events/table_file.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <nlohmann/json.hpp>

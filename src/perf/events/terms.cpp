@@ -1,6 +1,6 @@
 #include "perf/events/terms.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "perf/metrics/host_literals.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "perf/metrics/perfmon_metrics.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

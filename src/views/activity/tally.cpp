@@ -1,6 +1,6 @@
 #include "views/activity/tally.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "cgroups/runtimes/engines.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <csignal>

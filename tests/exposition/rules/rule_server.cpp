@@ -1,6 +1,6 @@
 #include "exposition/rules/rule_server.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ctime>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/os/files.h"
 #include "perf/events/hosts.h"
