@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace pmu {
 namespace {
@@ -16,7 +17,9 @@ constexpr double kDeviations = 3;
 /// A cgroup with slices that were not read from their start.
 struct Thinned {
   const HookEntry* entry;
+  /// Null if none of its slices has been read lately.
   const TypicalSlice* typical;
+  std::span<Advance> advances;
 };
 
 /// Completes one word of one table.
@@ -24,17 +27,18 @@ class Division {
  public:
   Division(std::span<const Thinned> cgroups, std::size_t word, bool by_time)
       : cgroups_(cgroups), word_(word), by_time_(by_time) {
+    double sum = 0;
     double squares = 0;
     for (const Thinned& cgroup : cgroups_) {
       const double amount = unread(*cgroup.entry->head);
       all_unread_ += amount;
       if (cgroup.typical == nullptr) continue;
       known_unread_ += amount;
-      forecast_ += amount * rate(cgroup);
+      sum += amount * rate(cgroup);
       squares += amount * rate(cgroup) * rate(cgroup);
     }
     if (known_unread_ == 0) return;
-    mean_rate_ = forecast_ / known_unread_;
+    mean_rate_ = sum / known_unread_;
     rate_deviation_ = std::sqrt(std::max(0.0, squares / known_unread_ - mean_rate_ * mean_rate_));
   }
 
@@ -84,22 +88,44 @@ class Division {
     return std::min(count, static_cast<std::uint64_t>(std::max(0.0, std::round(own))));
   }
 
+  /// Its unread slices at its own rate, with those of an advance, less the advance. A total cannot
+  /// fall, so an advance that was too large may take several tables to pay back.
+  [[nodiscard]] double settle_forecast(const Thinned& cgroup) const {
+    const double amount = unread(*cgroup.entry->head);
+    if (cgroup.typical == nullptr || amount == 0) return 0;
+    Advance& advance = cgroup.advances[word_];
+    const double balance = (amount + advance.unread) * rate(cgroup) - advance.count;
+    const double forecast = std::max(0.0, balance);
+    advance = cgroup.typical->samples < kEnoughSamples
+                  ? Advance{.unread = advance.unread + amount, .count = advance.count + forecast}
+                  : Advance{.count = forecast - balance};
+    return forecast;
+  }
+
   /// In proportion to the forecasts. What those do not explain goes by each cgroup's share of what
   /// was not read, and so does the part of a cgroup that has no sample.
   void share_out(double pool) const {
+    std::vector<double> forecasts(cgroups_.size());
+    std::ranges::transform(cgroups_, forecasts.begin(),
+                           [this](const Thinned& cgroup) { return settle_forecast(cgroup); });
+    const double forecast = std::reduce(forecasts.begin(), forecasts.end());
     const double for_known = pool * known_unread_ / all_unread_;
-    const double explained = std::min(for_known, kLargestCorrection * forecast_);
+    const double explained = std::min(for_known, kLargestCorrection * forecast);
     // Rounding the running sum keeps a few rare events from being lost.
     double due = 0;
     std::uint64_t given = 0;
-    for (const Thinned& cgroup : cgroups_) {
+    for (std::size_t i = 0; i < cgroups_.size(); ++i) {
+      const Thinned& cgroup = cgroups_[i];
       const double amount = unread(*cgroup.entry->head);
       if (amount == 0) continue;
       if (cgroup.typical == nullptr) {
-        due += pool * amount / all_unread_;
+        const double share = pool * amount / all_unread_;
+        cgroup.advances[word_].unread += amount;
+        cgroup.advances[word_].count += share;
+        due += share;
       } else {
         due += (for_known - explained) * amount / known_unread_;
-        if (explained > 0) due += explained * amount * rate(cgroup) / forecast_;
+        if (explained > 0) due += explained * forecasts[i] / forecast;
       }
       const auto rounded = static_cast<std::uint64_t>(std::round(due));
       cgroup.entry->words[word_] += rounded - std::exchange(given, rounded);
@@ -110,41 +136,14 @@ class Division {
   std::size_t word_;
   bool by_time_;
   double all_unread_ = 0;
-  /// These four cover the cgroups whose rates are known.
+  /// These three cover the cgroups whose rates are known.
   double known_unread_ = 0;
-  double forecast_ = 0;
   double mean_rate_ = 0;
   double rate_deviation_ = 0;
 };
 
-}  // namespace
-
-void Estimator::complete(std::span<const HookEntry> entries, const HookEntry& unread, Instant now) {
-  if (now >= next_sweep_) {
-    std::erase_if(typical_,
-                  [now](const auto& one) { return now - one.second.last_used > kMemory; });
-    next_sweep_ = now + kMemory;
-  }
-  std::vector<Thinned> thinned;
-  for (const HookEntry& entry : entries) {
-    const bool lacks_counts = entry.head->unread_slices > 0 || entry.mixed != nullptr;
-    if (!lacks_counts && entry.head->samples == 0) continue;
-    const TypicalSlice* typical = learn(entry, now);
-    if (lacks_counts) thinned.push_back({&entry, typical});
-  }
-  for (std::size_t word = 0; !thinned.empty() && word < shape_.words(); ++word) {
-    Division{thinned, word, shape_.follows_time(word)}.divide(unread);
-  }
-}
-
-const TypicalSlice* Estimator::learn(const HookEntry& entry, Instant now) {
+void learn(TypicalSlice& typical, const HookEntry& entry) {
   const hook_entry& head = *entry.head;
-  const std::uint64_t key = entry.index < HOOK_FIXED_ENTRIES ? ~entry.index : head.cgroup;
-  if (head.sample_weight == 0 && !typical_.contains(key)) return nullptr;
-  TypicalSlice& typical = typical_[key];
-  typical.last_used = now;
-  if (head.sample_weight == 0) return &typical;
-
   // Slices that were sure to be read count as one sample together.
   const double fresh = std::max(static_cast<double>(head.samples), 1.0);
   typical.samples = fresh + std::clamp(kEnoughSamples - fresh, 0.0, typical.samples);
@@ -158,7 +157,34 @@ const TypicalSlice* Estimator::learn(const HookEntry& entry, Instant now) {
   for (std::size_t word = 0; word < entry.sample.size(); ++word) {
     blend(typical.words[word], entry.sample[word]);
   }
-  return &typical;
+}
+
+}  // namespace
+
+void Estimator::complete(std::span<const HookEntry> entries, const HookEntry& unread, Instant now) {
+  if (now >= next_sweep_) {
+    std::erase_if(pasts_, [now](const auto& one) { return now - one.second.last_used > kMemory; });
+    next_sweep_ = now + kMemory;
+  }
+  std::vector<Thinned> thinned;
+  for (const HookEntry& entry : entries) {
+    const bool lacks_counts = entry.head->unread_slices > 0 || entry.mixed != nullptr;
+    if (!lacks_counts && entry.head->samples == 0) continue;
+    Past& past = past_of(entry, now);
+    if (entry.head->sample_weight > 0) learn(past.typical, entry);
+    if (!lacks_counts) continue;
+    thinned.push_back({&entry, past.typical.samples > 0 ? &past.typical : nullptr, past.advances});
+  }
+  for (std::size_t word = 0; !thinned.empty() && word < shape_.words(); ++word) {
+    Division{thinned, word, shape_.follows_time(word)}.divide(unread);
+  }
+}
+
+Estimator::Past& Estimator::past_of(const HookEntry& entry, Instant now) {
+  Past& past = pasts_[entry.index < HOOK_FIXED_ENTRIES ? ~entry.index : entry.head->cgroup];
+  past.advances.resize(shape_.words());
+  past.last_used = now;
+  return past;
 }
 
 }  // namespace pmu

@@ -29,7 +29,13 @@ struct TypicalSlice {
   double samples = 0;
   double time = 0;
   std::vector<double> words;
-  Instant last_used;
+};
+
+/// What a cgroup got of one word while too few of its slices had been read to know its rate.
+struct Advance {
+  /// In slices or nanoseconds.
+  double unread = 0;
+  double count = 0;
 };
 
 /// The governor's other half. What a CPU counted in the unread slices is known exactly, and so are
@@ -43,12 +49,17 @@ class Estimator {
   void complete(std::span<const HookEntry> entries, const HookEntry& unread, Instant now);
 
  private:
-  /// Null if no slice of the cgroup has been read lately.
-  const TypicalSlice* learn(const HookEntry& entry, Instant now);
+  struct Past {
+    TypicalSlice typical;
+    std::vector<Advance> advances;
+    Instant last_used;
+  };
+
+  Past& past_of(const HookEntry& entry, Instant now);
 
   HookShape shape_;
   /// Kept from table to table, because one that is flushed early may hold no sample of a cgroup.
-  std::unordered_map<std::uint64_t, TypicalSlice> typical_;
+  std::unordered_map<std::uint64_t, Past> pasts_;
   Instant next_sweep_;
 };
 

@@ -113,6 +113,52 @@ TEST(Estimates, RememberARateForATableWithoutSamplesButNotForEver) {
   EXPECT_THAT(tables.complete(unsampled, 400, 5min), ElementsAre(200, 200));
 }
 
+TEST(Estimates, PutRightWhatACgroupGotBeforeItsRateWasKnown) {
+  Tables tables;
+  const std::vector<Seen> unsampled(2, {.unread = 10});
+  EXPECT_THAT(tables.complete(unsampled, 80), ElementsAre(40, 40));
+  // The rates are 1 and 7, so the first has had 30 too many.
+  const std::vector<Seen> sampled{{.read = 1, .count = 1, .unread = 20},
+                                  {.read = 1, .count = 7, .unread = 20}};
+  EXPECT_THAT(tables.complete(sampled, 160), ElementsAre(1, 7 + 160));
+  EXPECT_THAT(tables.complete(sampled, 160), ElementsAre(1 + 11, 7 + 149));
+  EXPECT_THAT(tables.complete(sampled, 160), ElementsAre(1 + 20, 7 + 140));
+}
+
+TEST(Estimates, PutRightWhatAnUnluckyFirstSampleDid) {
+  Tables tables;
+  const Seen steady{.read = 40, .count = 160, .unread = 10};
+  EXPECT_THAT(tables.complete({{.read = 1, .count = 0, .unread = 10}, steady}, 40),
+              ElementsAre(0, 200));
+  // Its rate is now 124 in 32 slices, for the 10 slices before as for these.
+  EXPECT_THAT(tables.complete({{.read = 31, .count = 124, .unread = 6}, steady}, 62 + 40),
+              ElementsAre(124 + 62, 200));
+}
+
+// A crowded CPU's table is flushed after a turn or two, so most cgroups start without a sample.
+RC_GTEST_PROP(Estimates, AreCloseForSteadyRatesHoweverLateTheFirstSampleComes, ()) {
+  constexpr std::uint32_t kTables = 150;
+  const auto first_samples =
+      *rc::gen::container<std::vector<std::uint32_t>>(16, rc::gen::inRange(0U, 15U));
+  const auto rate = [](std::size_t cgroup) { return 100 * (1 + cgroup % 8); };
+  Tables tables;
+  std::vector<std::uint64_t> totals(first_samples.size());
+  for (std::uint32_t table = 0; table < kTables; ++table) {
+    std::vector<Seen> cgroups(totals.size(), {.unread = 1});
+    std::uint64_t unread_count = 0;
+    for (std::size_t i = 0; i < cgroups.size(); ++i) {
+      if (table == first_samples[i]) cgroups[i] = {.read = 1, .count = rate(i)};
+      unread_count += cgroups[i].unread * rate(i);
+    }
+    std::ranges::transform(totals, tables.complete(cgroups, unread_count), totals.begin(),
+                           std::plus{});
+  }
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    const auto truth = static_cast<double>(kTables * rate(i));
+    RC_ASSERT(std::abs(static_cast<double>(totals[i]) / truth - 1) < 0.10);
+  }
+}
+
 TEST(Estimates, GiveALongSliceItsBurstLessTheUnreadSlicesBeforeIt) {
   const Seen bursting{.read = 40,
                       .count = 40,
