@@ -1,5 +1,5 @@
 // Sums over a whole cluster, from the recording rules where Prometheus has them and else from the counters.
-import { CLUSTER, labelled, ranked, RECENT } from './promql.js';
+import { cgroups, CLUSTER, labelled, ranked, RECENT } from './promql.js';
 
 /** @import { Query } from './promql.js' */
 
@@ -26,6 +26,17 @@ export const UNSUMMED = {
   where: `cgroup_kind="container", cgroup_kind=~"$${UNRECORDED.name}", ${NAMESPACES}, node!=""`,
   each: 'cluster, node, id, namespace',
 };
+
+/**
+ * An event's present rate in each cgroup, for a table that is open by default.
+ * @param {{where: string, each: string}} level
+ * @returns {(event: string) => string}
+ */
+export function rateNow({ where, each }) {
+  const counted = cgroups({ where: `${where}, cgroup_kind=~"$${UNRECORDED.name}"`, each });
+  return (event) =>
+    `(max by (${each}) (cgroup:container_perf_events:rate5m{event="${event}", ${where}})\nor ${counted.count(event)(RECENT)})`;
+}
 
 /**
  * A graph with a line for each namespace.

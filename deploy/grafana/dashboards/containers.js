@@ -1,7 +1,7 @@
 import { cgroups, NODE, ranked, RECENT, topdownColumns, totalColumns, withOwner } from '../promql.js';
 import { EXPORTERS } from '../reasons.js';
 import { POWER_EXPLAINED, RESCTRL_REASONS, shares } from '../shares.js';
-import { byNamespace, UNSUMMED } from '../summaries.js';
+import { byNamespace, rateNow, UNSUMMED } from '../summaries.js';
 import { byWorkload, CAUSES_EXPLAINED, NO_PAIRS, PAIR_LEGEND, pairs, WAITS } from '../waits.js';
 
 /** @import { Graph, Table } from '../model.js' */
@@ -15,6 +15,7 @@ const NAMINGS = ['container!=""', `container="", name!~${ID}`, `container="", na
 const each = LABELS.join(', ');
 
 const chosen = cgroups({ where: CHOSEN, each });
+const now = rateNow({ where: CHOSEN, each });
 const taken = shares({ where: CHOSEN, each });
 const all = cgroups({ where: ON_NODE, each });
 const owners = cgroups({
@@ -27,7 +28,9 @@ const namespaces = cgroups({ ...UNSUMMED, sumBy: 'cluster, namespace' });
 const EVENTS_OF_NAMESPACES = 'namespace:container_perf_events:rate5m';
 
 // The IPC of a container that barely runs is low, and of no interest.
-const busyIpc = chosen.ratio('instructions', 'cycles', '1e7');
+const FEWEST_CYCLES = '1e7';
+const busyIpc = chosen.ratio('instructions', 'cycles', FEWEST_CYCLES);
+const NOW = 'With the rules it covers five minutes.';
 
 /** @type {import('../promql.js').Query} */
 const neighbourMisses = (window) => {
@@ -113,14 +116,14 @@ export default {
         where: ['event="llc-misses"'],
         counted: namespaces.count('llc-misses'),
       }),
-      table('Busiest now', 'In a large cluster, choose a namespace or a node before you open the rows below.', {
-        CPUs: { unit: 'none', query: `sort_desc(topk($top, ${chosen.cpu(RECENT)}))` },
+      table('Busiest now', `${NOW} In a large cluster, choose a namespace or a node before you open the rows below.`, {
+        CPUs: { unit: 'none', query: `sort_desc(topk($top, ${now('task-clock')} / 1e9))` },
       }),
-      table('Lowest IPC now', 'Of containers that use over ten million cycles a second.', {
-        IPC: { unit: 'none', query: `sort(bottomk($top, ${busyIpc(RECENT)}))` },
+      table('Lowest IPC now', `Of containers that use over ten million cycles a second. ${NOW}`, {
+        IPC: { unit: 'none', query: `sort(bottomk($top, ${now('instructions')}\n/ (${now('cycles')} > ${FEWEST_CYCLES})))` },
       }),
-      table('Most LLC misses now', 'Misses a second.', {
-        Misses: { unit: 'cps', query: `sort_desc(topk($top, ${chosen.count('llc-misses')(RECENT)}))` },
+      table('Most LLC misses now', `Misses a second. ${NOW}`, {
+        Misses: { unit: 'cps', query: `sort_desc(topk($top, ${now('llc-misses')}))` },
       }),
     ],
     'Who runs, switches, migrates and faults most? (needs no PMU)': [
