@@ -22,7 +22,9 @@ void shuffle_and_sort() {
 
 /// By perf's word, so that a fault of the exporter's cannot make these tests skip.
 bool perf_counts(const std::string& event) {
-  const Outcome outcome = run({"env", "LC_ALL=C", "perf", "stat", "-x;", "-e", event, "true"});
+  // A current perf fails unless it can open one of the events. `dummy` always reads 0.
+  const Outcome outcome =
+      run({"env", "LC_ALL=C", "perf", "stat", "-x;", "-e", "dummy," + event, "true"});
   if (outcome.status != 0) throw std::runtime_error{"perf failed:\n" + outcome.err};
   return std::ranges::any_of(split(outcome.err, '\n'), [](std::string_view line) {
     return !line.empty() && line[0] >= '1' && line[0] <= '9';

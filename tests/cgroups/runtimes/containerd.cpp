@@ -84,7 +84,7 @@ void Containerd::import_image() {
       "rootfs": {{"type": "layers", "diff_ids": ["sha256:%s"]}}}}' \
       "$(dpkg --print-architecture)" "$(sha256sum layer.tar | cut -c-64)" >config.json
     echo '[{{"Config": "config.json", "RepoTags": ["{}"], "Layers": ["layer.tar"]}}]' >manifest.json
-    tar -c ./* | ctr -a {} -n k8s.io images import --snapshotter native - >&2
+    tar -c ./* | ctr -a {} -n k8s.io images import --no-unpack - >&2
     sha256sum config.json | cut -c-64)sh",
                                             kImage, socket()));
   const auto known = [this] {

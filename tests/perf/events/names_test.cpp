@@ -84,12 +84,14 @@ TEST(GenericEvents, AreEncodedAsPerfEncodesThem) {
       "migrations "
       "L1-dcache-loads l1d-store-miss L1-data-speculative-read-misses L1-icache-load-misses "
       "l1-i-prefetch LLC-stores L2-write-misses d-tlb-read-refs Data-TLB-misses iTLB-loads "
-      "Instruction-TLB-miss-load branch-load-misses bpu-access btb node-prefetch-misses r1a8");
+      "Instruction-TLB-load-miss branch-load-misses bpu-access btb node-prefetch-misses r1a8");
   const std::vector<DescribedName> listed = generic_event_names();
   for (const DescribedName& event : listed) names.emplace_back(event.name);
   for (const std::string_view name : names) {
     EXPECT_EQ(find_generic_event(name), as_perf_encodes(std::string{name})) << name;
   }
+  // perf 6.1 takes the result before the operation too, and 7.2 does not.
+  EXPECT_EQ(find_generic_event("iTLB-miss-load"), as_perf_encodes("iTLB-load-miss"));
 }
 
 }  // namespace

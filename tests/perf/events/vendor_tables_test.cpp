@@ -21,6 +21,8 @@ class SapphireRapids : public testing::Test {
  protected:
   void SetUp() override {
     if (!path_exists(machine_.tables)) GTEST_SKIP() << "NOT TESTED: no " << machine_.tables;
+    // A current perf looks for `dummy` there.
+    machine_.sysfs.write("bus/event_source/devices/software/type", "1");
   }
 
   [[nodiscard]] Catalog catalog() const { return machine_.catalog(); }
