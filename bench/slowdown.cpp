@@ -138,8 +138,7 @@ void measure_switches(const TestCgroup& top) {
     // It may lack the descriptors for more.
     all.push_back(capturing("the baseline: a capture of the two", top.id() + "/p.ng", earlier));
   }
-  compare(
-      std::move(all), [&] { return 2 * rally.rounds(); }, 15, "switch");
+  compare(std::move(all), [&] { return 2 * rally.rounds(); }, 15, "switch");
 }
 
 void measure_server(const TestCgroup& top) {

@@ -55,7 +55,7 @@ class LocalInterface {
 };
 
 bool is_on_sysfs(const std::string& path) {
-  struct statfs filesystem {};
+  struct statfs filesystem{};
   return ::statfs(path.c_str(), &filesystem) == 0 && filesystem.f_type == SYSFS_MAGIC;
 }
 

@@ -85,10 +85,10 @@ void Assignment::sweep() {
     if (!owner.is_workload && !has_new_lock) continue;
     const State& state = states_.at(id);
     // Only its list tells that another tool's group has gained or lost a stranger.
-    const bool has_turn = id > last_rechecked_ && rechecks < kRechecksInASweep &&
-                          std::ranges::any_of(state.places, [&](const GroupName& place) {
-                            return is_foreign(place);
-                          });
+    const bool has_turn =
+        id > last_rechecked_ && rechecks < kRechecksInASweep &&
+        std::ranges::any_of(
+            state.places, [&](const GroupName& place) { return is_foreign(place); });
     if (has_turn) {
       last_rechecked_ = id;
       ++rechecks;

@@ -155,9 +155,8 @@ TEST_F(ResctrlInEndlessLimbo, SaysWhoIsNotMonitoredAndNoTotalFalls) {
     script(++epoch);
     return scrape_rising(exporter);
   };
-  ASSERT_TRUE(eventually([&] {
-    return !next_scrape().select(kUnmonitored, {{"reason", "limbo"}}).empty();
-  }));
+  ASSERT_TRUE(eventually(
+      [&] { return !next_scrape().select(kUnmonitored, {{"reason", "limbo"}}).empty(); }));
   for (int more = 0; more < 10; ++more) {
     std::this_thread::sleep_for(std::chrono::milliseconds{300});
     EXPECT_EQ(count(next_scrape(), "monitored"), 62);

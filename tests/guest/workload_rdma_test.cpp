@@ -89,9 +89,8 @@ class WorkloadRdma : public InGuest {
 
   /// The kernel refuses until the namespaces of earlier tests have been freed.
   static void set_netns_mode(const std::string& mode) {
-    ASSERT_TRUE(eventually([&] {
-      return run({"rdma", "system", "set", "netns", mode}).status == 0;
-    }));
+    ASSERT_TRUE(
+        eventually([&] { return run({"rdma", "system", "set", "netns", mode}).status == 0; }));
   }
 
   static void add_host_device() { must_run("ip link add wire type dummy && " + kAddRxe); }

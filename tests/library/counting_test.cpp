@@ -101,9 +101,8 @@ TEST_F(Library, TakesBackTheAttributesThatItGives) {
   EXPECT_EQ(attributes.config, PERF_COUNT_SW_PAGE_FAULTS_MAJ);
   attributes.config = PERF_COUNT_SW_PAGE_FAULTS;
   attributes.inherit = 1;
-  const Counts counts = count({{"mine", attributes}, "page-faults"}, [] {
-    std::thread{fault, 20000}.join();
-  });
+  const Counts counts =
+      count({{"mine", attributes}, "page-faults"}, [] { std::thread{fault, 20000}.join(); });
   EXPECT_NEAR(static_cast<double>(counts.at("mine").value), 21000, 1000);
   EXPECT_LT(counts.at("page-faults").value, 2000);
 }

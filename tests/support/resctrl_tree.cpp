@@ -33,7 +33,7 @@ void ResctrlTree::add_group(const std::string& group, std::uint64_t bytes,
 }
 
 std::string monitoring_group_of(const TestCgroup& cgroup) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(cgroup.directory().c_str(), &status) != 0)
     throw std::runtime_error{"no " + cgroup.id()};
   return fmt::format("pmu-exporter-{}", status.st_ino);

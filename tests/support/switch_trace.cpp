@@ -31,7 +31,7 @@ std::uint64_t switch_tracepoint() {
 }
 
 std::uint64_t cgroup_id_of(const std::string& directory) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(directory.c_str(), &status) != 0) throw std::runtime_error{directory + " is gone"};
   return status.st_ino;
 }

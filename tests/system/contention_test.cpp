@@ -70,10 +70,8 @@ TEST_F(Contention, TheDashboardNamesTheBurstyNeighbourOfRedisFirst) {
   Program server{{"taskset", "-c", "0", "redis-server", "--port", "0", "--unixsocket", socket,
                   "--save", "", "--dir", files.root()}};
   redis.adopt(server.child().pid());
-  ASSERT_TRUE(eventually([&] {
-    return run({"redis-cli", "-s", socket, "ping"}).out == "PONG\n";
-  })) << server.out()
-      << server.err();
+  ASSERT_TRUE(eventually([&] { return run({"redis-cli", "-s", socket, "ping"}).out == "PONG\n"; }))
+      << server.out() << server.err();
   // The bystander has the client, which wakes redis all the time from the other CPU. It has more
   // processes than a burst, so it is the busier one however crowded the machine is.
   Program client{{"taskset", "-c", "1", "redis-benchmark", "-s", socket, "-c", "8", "-l", "-q",

@@ -80,7 +80,7 @@ CpuExclusion Reloader::excluded_cpus() const {
 }
 
 Reloader::Version Reloader::current_version() const {
-  struct stat status {};
+  struct stat status{};
   if (::stat(file_.path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
     return std::nullopt;
   return std::tuple{status.st_dev, status.st_ino, status.st_size,

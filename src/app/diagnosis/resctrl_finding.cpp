@@ -13,7 +13,7 @@ namespace {
 bool is_in_machines_pid_namespace() {
   // The kernel's PROC_PID_INIT_INO.
   constexpr ino_t kFirstPidNamespace = 0xEFFFFFFC;
-  struct stat status {};
+  struct stat status{};
   return ::stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == kFirstPidNamespace;
 }
 

@@ -82,7 +82,7 @@ std::string Directory::link_name(const char* name) const {
 }
 
 DirectoryStamp Directory::stamp() const {
-  struct stat status {};
+  struct stat status{};
   if (!fd_ || ::fstat(fd_.get(), &status) != 0) return {};
   return {status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }

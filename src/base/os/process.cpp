@@ -63,7 +63,7 @@ ProcessUsage read_process_usage() {
 
 std::optional<std::size_t> count_open_descriptors() {
   // Since Linux 6.2 the directory's size is the count, which saves listing thousands of entries.
-  struct stat status {};
+  struct stat status{};
   if (::stat("/proc/self/fd", &status) == 0 && status.st_size > 0) return status.st_size;
   const auto names = list_directory("/proc/self/fd");
   if (!names) return std::nullopt;

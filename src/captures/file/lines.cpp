@@ -13,7 +13,7 @@ namespace pmu {
 Result<LineReader> LineReader::open(const std::string& path) {
   // Without O_NONBLOCK, a named pipe would hang here.
   Fd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
+  struct stat status{};
   if (!fd || ::fstat(fd.get(), &status) != 0) return errno_error("cannot read " + path, errno);
   if (!S_ISREG(status.st_mode)) {
     return Error{.reason = Reason::kInvalidInput,

@@ -72,7 +72,7 @@ Result<RecordSignals> RecordSignals::create() {
   sigemptyset(&taken);
   for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGCHLD}) sigaddset(&taken, number);
   // Under nohup, a hang-up must not end the recording.
-  struct sigaction hang_up {};
+  struct sigaction hang_up{};
   ::sigaction(SIGHUP, nullptr, &hang_up);
   if (hang_up.sa_handler != SIG_IGN) sigaddset(&taken, SIGHUP);
   // Were it ignored, the command's status would be lost.

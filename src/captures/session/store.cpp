@@ -134,7 +134,7 @@ std::map<std::string, CaptureStore::Stored> CaptureStore::scan(const std::string
     const auto parsed = parse_file_name(name);
     if (!parsed || (!only.empty() && parsed->first != only)) continue;
     const std::string path = settings_.directory + "/" + name;
-    struct stat status {};
+    struct stat status{};
     if (::lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
     Stored& stored = found[parsed->first];
     const auto size = static_cast<std::uint64_t>(status.st_size);
@@ -180,7 +180,7 @@ Result<> CaptureStore::admit() {
   std::error_code ignored;
   // The files tell what other tenants do.
   if (std::filesystem::create_directories(directory, ignored)) ::chmod(directory.c_str(), S_IRWXU);
-  struct statvfs disk {};
+  struct statvfs disk{};
   if (::access((directory + "/.").c_str(), W_OK) != 0 || ::statvfs(directory.c_str(), &disk) != 0) {
     Error error = errno_error("cannot write to " + directory, errno,
                               "give --captures.dir a writable directory, or use mode stream");

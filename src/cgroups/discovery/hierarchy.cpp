@@ -80,7 +80,7 @@ std::string Hierarchy::directory_of(const std::string& path) const {
 Result<Fd> Hierarchy::open(const Cgroup& cgroup) const {
   auto directory = open_directory(directory_of(cgroup.path()));
   PMU_TRY(directory);
-  struct stat status {};
+  struct stat status{};
   if (::fstat(directory->get(), &status) != 0 || status.st_ino != cgroup.id) {
     return Error{.reason = Reason::kNotFound, .what = cgroup.path() + " has been removed"};
   }

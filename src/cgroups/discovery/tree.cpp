@@ -17,7 +17,7 @@ namespace {
 
 /// 0 for no directory.
 CgroupId id_of(const Fd& directory) {
-  struct stat status {};
+  struct stat status{};
   return ::fstat(directory.get(), &status) == 0 ? status.st_ino : 0;
 }
 
@@ -99,9 +99,8 @@ std::vector<CgroupRef> CgroupTree::all() const {
   std::vector<CgroupRef> cgroups;
   cgroups.reserve(nodes_.size());
   for (const auto& [id, node] : nodes_) cgroups.push_back(node.cgroup);
-  std::ranges::sort(cgroups, {}, [](const CgroupRef& one) {
-    return std::pair{one->depth, one->id};
-  });
+  std::ranges::sort(cgroups, {},
+                    [](const CgroupRef& one) { return std::pair{one->depth, one->id}; });
   return cgroups;
 }
 
@@ -150,7 +149,7 @@ std::vector<CgroupId> CgroupTree::compare_children(const Fd& directory, CgroupId
 }
 
 CgroupId CgroupTree::compare_child(const Fd& directory, CgroupId parent, const std::string& name) {
-  struct stat status {};
+  struct stat status{};
   const bool exists = ::fstatat(directory.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0;
   if (!exists && errno != ENOENT) return 0;
   const CgroupId id = exists && S_ISDIR(status.st_mode) ? status.st_ino : 0;

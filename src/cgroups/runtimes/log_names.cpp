@@ -72,7 +72,7 @@ class LogSource final : public NameSource {
   using Version = std::tuple<std::time_t, std::time_t, Instant>;
 
   [[nodiscard]] std::time_t changed_at(const char* directory) const {
-    struct stat status {};
+    struct stat status{};
     return ::stat((logs_ + directory).c_str(), &status) == 0 ? status.st_ctime : 0;
   }
 

@@ -18,7 +18,7 @@ struct ListedCollector {
   bool on = true;
   std::shared_ptr<Collector> collector;
   /// The part of the snapshot that it shows. Null if it has another source.
-  bool Scopes::*scope = nullptr;
+  bool Scopes::* scope = nullptr;
 };
 
 /// The collectors, and which of them are on. Copies share the collectors themselves.

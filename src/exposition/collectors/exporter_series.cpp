@@ -38,7 +38,7 @@ constexpr Family kBuild{"pmu_exporter_build_info", kGauge, "The exporter's versi
 
 struct ProcessSeries {
   Family family;
-  std::optional<double> ProcessUsage::*value;
+  std::optional<double> ProcessUsage::* value;
 };
 
 constexpr auto kProcessSeries = std::to_array<ProcessSeries>({

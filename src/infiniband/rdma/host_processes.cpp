@@ -12,7 +12,7 @@ namespace pmu {
 Result<> require_host_processes(const std::string& procfs, const std::string& cgroup_root) {
   // PROC_PID_INIT_INO
   constexpr ino_t kFirstPidNamespace = 0xEFFFFFFC;
-  struct stat status {};
+  struct stat status{};
   if (::stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == kFirstPidNamespace) return {};
   // cgroup v2 lists a process of another pid namespace as 0.
   const auto listed = read_file(cgroup_root + "/cgroup.procs", 0);

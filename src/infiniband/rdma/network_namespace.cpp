@@ -36,19 +36,19 @@ RdmaNamespaceMode read_rdma_namespace_mode(const std::string& sysfs) {
 Result<NetworkNamespace> NetworkNamespace::of_process(const std::string& procfs,
                                                       std::string_view pid) {
   std::string file = fmt::format("{}/{}/ns/net", procfs, pid);
-  struct stat status {};
+  struct stat status{};
   if (::stat(file.c_str(), &status) != 0) return cannot_open_namespace(file);
   return NetworkNamespace{std::move(file), status.st_ino};
 }
 
 Result<> NetworkNamespace::enter() const {
-  struct stat status {};
+  struct stat status{};
   if (::stat("/proc/thread-self/ns/net", &status) == 0 && status.st_ino == inode) return {};
   return enter_anew();
 }
 
 Result<> NetworkNamespace::enter_anew() const {
-  struct stat status {};
+  struct stat status{};
   const Fd target{::open(file.c_str(), O_RDONLY | O_CLOEXEC)};
   if (!target) return cannot_open_namespace(file);
   if (::fstat(target.get(), &status) != 0 || status.st_ino != inode) {

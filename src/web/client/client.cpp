@@ -122,8 +122,7 @@ std::string message_in(const ClientReply& reply) {
                                ? body[place].get<std::string>()
                                : reply.body.substr(0, 200);
   std::string message = to_valid_utf8(trim(text));
-  std::ranges::replace_if(
-      message, [](unsigned char letter) { return letter < ' '; }, ' ');
+  std::ranges::replace_if(message, [](unsigned char letter) { return letter < ' '; }, ' ');
   return message;
 }
 

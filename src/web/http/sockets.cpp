@@ -83,7 +83,7 @@ Result<std::vector<SocketAddress>> resolve_address(const ListenAddress& address)
 
 /// A socket file outlives a killed process, and would keep its successor from starting.
 void remove_if_stale(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
   SocketAddress address = unix_address(path);
   const Fd probe = make_socket(AF_UNIX);

@@ -61,7 +61,7 @@ void WebConfigFile::log_warnings(const Log& log) const {
 }
 
 WebConfigFile::Stamp WebConfigFile::stamp_of(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
   return {status.st_dev, status.st_ino, status.st_size,
           status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};

@@ -50,9 +50,7 @@ TEST(StatusPageWaits, ListTheWorstFive) {
 }
 
 TEST(StatusPageWaits, GiveNoAllClearWithoutAMeasuredWorkload) {
-  EXPECT_THAT(section_for([](double t) {
-                return waits_text(R"(id="/")", {{"contention", t}});
-              }),
+  EXPECT_THAT(section_for([](double t) { return waits_text(R"(id="/")", {{"contention", t}}); }),
               AllOf(HasSubstr("No workload was measured"), Not(HasSubstr("held up"))));
 }
 

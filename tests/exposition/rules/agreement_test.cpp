@@ -95,8 +95,8 @@ class Fleet {
       }
       LabelMap key = labels;
       key["metric"] = metric.name;
-      const auto value = expected_[key] = evaluate(
-          metric.formula, [&](const std::string& event) { return rates.at(event); }, 1);
+      const auto value = expected_[key] =
+          evaluate(metric.formula, [&](const std::string& event) { return rates.at(event); }, 1);
       const bool chooses =
           std::ranges::count(metric.formula.steps, Op::kChoose, &FormulaStep::op) > 0;
       EXPECT_FALSE(lacks_an_input && !chooses && value) << metric.name;

@@ -40,9 +40,8 @@ TEST_F(RealCounter, ThatIsPinnedAndFellOffThePmuMissesItsTimeAndStartsAgain) {
   std::this_thread::sleep_for(10ms);
   std::uint64_t count = 1;
   // The kernel stops such a group, and answers a read with the end of a file.
-  const Interval missed = under_seccomp(SYS_read, SECCOMP_RET_ERRNO, [&] {
-                            return group.read({&count, 1});
-                          }).value();
+  const Interval missed =
+      under_seccomp(SYS_read, SECCOMP_RET_ERRNO, [&] { return group.read({&count, 1}); }).value();
   EXPECT_GE(Duration{missed.enabled}, 10ms);
   EXPECT_EQ(missed.running, 0);
   EXPECT_EQ(count, 0);

@@ -40,9 +40,7 @@ inline Catalog server() {
         return Error{.reason = Reason::kUnknownEvent};
       },
       .all_tracepoints =
-          [] {
-            return std::vector<std::string>{"sched:sched_switch", "sched:sched_wakeup"};
-          }};
+          [] { return std::vector<std::string>{"sched:sched_switch", "sched:sched_wakeup"}; }};
 }
 
 inline Catalog hybrid_laptop() {

@@ -97,8 +97,8 @@ TEST(VendorMetrics, OfTheKernelAndOfIntelAgreeOnTopdownLevel2) {
   const auto values_of = [&](const MetricPlan& plan, std::string_view prefix) {
     std::map<std::string, double> values;
     for (const HostMetric& metric : plan.metrics) {
-      const auto value = evaluate(
-          metric.formula, [&](const auto& name) { return counts.at(name); }, 1);
+      const auto value =
+          evaluate(metric.formula, [&](const auto& name) { return counts.at(name); }, 1);
       EXPECT_EQ(metric.unit, "%");
       values[to_lower(metric.name.substr(prefix.size()))] = std::round(value.value() * 1e6) / 1e6;
     }
