@@ -92,27 +92,32 @@ TEST_F(SapphireRapids, EncodingsAgreeWithPerf) {
   }
   const Catalog host = catalog();
   std::size_t agreeing = 0;
+  std::size_t refused = 0;
   std::vector<std::string> differing;
   for (const Scope scope : {Scope::kCore, Scope::kUncore}) {
     std::vector<std::string> names = names_in(scope);
     std::erase_if(names, [&](const std::string& name) {
       return !known_to_perf.contains(to_lower(name)) || !resolve(host, scope, request(name, scope));
     });
-    std::vector<ConfigWords> theirs;
-    // perf reorders uncore events, so each of those gets a run of its own.
-    const std::size_t batch = scope == Scope::kCore ? names.size() : 1;
-    for (std::size_t i = 0; i < names.size(); i += batch) {
-      std::ranges::copy(perf_encodings(std::span{names}.subspan(i, batch)),
-                        std::back_inserter(theirs));
-    }
-    ASSERT_EQ(theirs.size(), names.size());
+    // perf reorders uncore and topdown events, so each of those gets a run of its own.
+    const auto alone = std::ranges::stable_partition(names, [scope](const std::string& name) {
+      return scope == Scope::kCore && !name.starts_with("TOPDOWN.");
+    });
+    const std::vector<ConfigWords> theirs = perf_encodings({names.begin(), alone.begin()});
+    ASSERT_EQ(theirs.size(), names.size() - alone.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
+      const std::vector<ConfigWords> perfs =
+          i < theirs.size() ? std::vector{theirs[i]} : perf_encodings({&names[i], 1});
+      if (perfs.empty()) {
+        ++refused;
+        continue;
+      }
       const auto ours = value_of(resolve(host, scope, request(names[i], scope))).front().config;
-      if (ours == theirs[i]) {
+      if (ours == perfs.front()) {
         ++agreeing;
       } else {
         differing.push_back(fmt::format("{}: {:#x}, perf {:#x}", names[i], fmt::join(ours, " "),
-                                        fmt::join(theirs[i], " ")));
+                                        fmt::join(perfs.front(), " ")));
       }
     }
   }
@@ -121,6 +126,8 @@ TEST_F(SapphireRapids, EncodingsAgreeWithPerf) {
   EXPECT_GE(agreeing, 200);
   // perf carries another release of the tables, and Intel corrects some encodings in each.
   EXPECT_LE(differing.size(), agreeing / 50);
+  // perf 6.12 lists eight whose masks in its own table are too wide for the PMU.
+  EXPECT_LE(refused, 8);
 }
 
 }  // namespace
