@@ -61,7 +61,13 @@ class RdmaCollector final : public Collector {
 
  private:
   WorkloadRdmaReading read(const Filter& devices, Instant deadline) {
+#ifdef PMU_THREAD_SANITIZER
+    // Under it, GCC 14's library has no lock that waits by the steady clock.
+    const std::unique_lock lock{read_mutex_,
+                                std::chrono::system_clock::now() + (deadline - Clock::now())};
+#else
     const std::unique_lock lock{read_mutex_, deadline};
+#endif
     if (!lock) return WorkloadRdmaReading::failed(rdma_deadline_error("cannot read RDMA devices"));
     if (const auto applied = apply_settings(); !applied) {
       return WorkloadRdmaReading::failed(applied.error());
